@@ -1,0 +1,1 @@
+"""Typed settings, the annotated default file, and examples."""

@@ -1,0 +1,1 @@
+"""Runs, stored state and the command line."""

@@ -1,0 +1,59 @@
+"""The `dialproof` command, and the one place where errors become exit codes."""
+
+import importlib
+import sys
+
+import click
+
+from dialproof.ivr.errors import DialproofError, InputError
+
+# Each command loads only when it is run, so that `flow check` does not wait for an engine.
+COMMANDS = (
+    "approve",
+    "bench",
+    "demo",
+    "doctor",
+    "flow",
+    "match",
+    "models",
+    "secrets",
+    "sim",
+    "test",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__package__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="dialproof")
+def cli() -> None:
+    """Dial every path of a phone menu, and say which prompt or route is wrong."""
+
+
+def main() -> None:
+    try:
+        sys.exit(cli(prog_name="dialproof", standalone_mode=False))
+    except click.ClickException as exc:
+        exc.show()
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)
+    except DialproofError as exc:
+        click.echo(f"Error: {exc}", err=True)
+        sys.exit(2 if isinstance(exc, InputError) else 3)
+    except OSError as exc:
+        click.echo(f"Error: {exc}", err=True)
+        sys.exit(3)
+    except Exception:
+        # Python would exit with 1, which here means that the called system failed.
+        sys.excepthook(*sys.exc_info())
+        sys.exit(3)

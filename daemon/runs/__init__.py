@@ -1,0 +1,1 @@
+"""Shares a run's calls out over the lines."""

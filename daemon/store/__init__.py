@@ -1,0 +1,1 @@
+"""What dialproof keeps in its data folder."""

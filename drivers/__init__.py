@@ -1,0 +1,1 @@
+"""One subfolder for each outside thing. Drivers never decide a verdict."""

@@ -1,0 +1,1 @@
+"""Lines on serial modems."""

@@ -1,0 +1,1 @@
+"""Signal processing on 8 kHz telephone audio."""

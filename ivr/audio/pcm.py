@@ -1,0 +1,32 @@
+"""The one audio format inside dialproof: 8 kHz mono 16-bit, in 20 ms frames."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import numpy.typing as npt
+
+Pcm = npt.NDArray[np.int16]
+
+RATE = 8000
+FRAME = 160
+
+
+def samples(seconds: float) -> int:
+    return round(seconds * RATE)
+
+
+def seconds(count: int) -> float:
+    return count / RATE
+
+
+def silence(count: int) -> Pcm:
+    return np.zeros(count, np.int16)
+
+
+def join(parts: Iterable[Pcm]) -> Pcm:
+    return np.concatenate([silence(0), *parts])
+
+
+def to_pcm(signal: npt.ArrayLike) -> Pcm:
+    """Round and clip a signal that is already on the 16-bit scale."""
+    return np.asarray(np.clip(np.rint(signal), -32768, 32767), np.int16)

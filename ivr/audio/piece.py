@@ -1,0 +1,18 @@
+"""A stretch of sound between two pauses."""
+
+from dataclasses import dataclass
+
+from dialproof.ivr.audio.pcm import Pcm
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """`pcm` begins at `start_sample` of the call, and keeps a short margin of quiet each side."""
+
+    start_sample: int
+    pcm: Pcm
+    music: bool = False
+
+    @property
+    def end_sample(self) -> int:
+        return self.start_sample + len(self.pcm)

@@ -1,0 +1,22 @@
+"""The only form of a number that a line accepts."""
+
+import re
+from dataclasses import dataclass
+
+_DIAL_STRING = re.compile(r"\+?[0-9*#A-D,W]{1,64}")
+_SIP_URI = re.compile(r"sip:[0-9A-Za-z*#+._-]{1,64}@[0-9A-Za-z.-]{1,253}(:[0-9]{1,5})?")
+
+
+@dataclass(frozen=True)
+class Cleared:
+    """A dial string that has passed the dialling rules. Only those rules make one.
+
+    `text` is keys, with `,` for a pause, `W` to wait for a second dial tone and a leading
+    `+` for lines that can dial one; or a `sip:` address.
+    """
+
+    text: str
+
+    def __post_init__(self) -> None:
+        if not (_DIAL_STRING.fullmatch(self.text) or _SIP_URI.fullmatch(self.text)):
+            raise ValueError(f"not a dial string: {self.text!r}")

@@ -1,0 +1,23 @@
+"""Errors that users see. Each message names the thing, the cause and the remedy."""
+
+
+class DialproofError(Exception):
+    """Shown as its message alone, never as a traceback."""
+
+
+class InputError(DialproofError):
+    """A bad file, option or number. Nothing was dialled."""
+
+
+class TesterError(DialproofError):
+    """Our own equipment failed, so nothing is known about the called system."""
+
+    __test__ = False  # Its name would make pytest collect it.
+
+
+class LineError(TesterError):
+    """A modem, sound device or SIP stack failed, or the line has no dial tone."""
+
+
+class EngineError(TesterError):
+    """A speech engine or voice is missing, or failed."""

@@ -1,0 +1,1 @@
+"""The flow file: its format, its checks and its paths."""

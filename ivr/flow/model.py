@@ -1,0 +1,205 @@
+"""The flow file's fields. docs/flows.md is their manual."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import re2
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from dialproof.ivr.audio.dtmf import is_keypad
+from dialproof.ivr.text.expected import Expected, SlotRule
+
+MAX_NODES = 5000
+MAX_EDGES = 50_000
+# Where a node names no time-out, assume the usual one.
+MENU_TIMEOUT_S = 5.0
+
+Scalar = str | int | float | bool | None
+Context = Mapping[str, Scalar]
+VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+
+_QUIET = re2.Options()
+_QUIET.log_errors = False
+
+
+def compile_pattern(pattern: str) -> Any:
+    """Users' patterns run on RE2, which takes linear time. Raises re2.error."""
+    return re2.compile(pattern, _QUIET)
+
+
+def _as_keyword(value: object) -> object:
+    return re.sub(r"[\s-]+", "_", value.strip().lower()) if isinstance(value, str) else value
+
+
+_Keyword = BeforeValidator(_as_keyword)
+Id = Annotated[str, Field(min_length=1, max_length=200)]
+Text = Annotated[str, Field(max_length=4000)]
+Input = Annotated[str, Field(min_length=1, max_length=256)]
+Seconds = Annotated[float, Field(ge=0.1, le=3600)]
+InputMode = Annotated[Literal["dtmf", "voice", "both"], _Keyword]
+
+
+class Part(BaseModel):
+    # Other tools add fields of their own; the checks report those that look like typos.
+    model_config = ConfigDict(
+        frozen=True,
+        extra="allow",
+        coerce_numbers_to_str=True,
+        str_strip_whitespace=True,
+        allow_inf_nan=False,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_nulls(cls, data: object) -> object:
+        if isinstance(data, dict):
+            return {key: value for key, value in data.items() if value is not None}
+        return data
+
+
+class Dtmf(Part):
+    length: int | None = Field(None, ge=1, le=256)
+    max_digits: int = Field(256, ge=1, le=256)
+    terminator: Literal["#", "*"] | None = None
+    inter_digit_timeout_seconds: Seconds = 2
+
+
+class Variable(Part):
+    """A rule for one `{slot}` of a prompt."""
+
+    pattern: str | None = Field(None, max_length=512)
+    equals: Input | None = None
+    min: float | None = None
+    max: float | None = None
+    max_characters: int = Field(64, ge=1, le=256)
+    max_tokens: int | None = Field(None, ge=1, le=32)
+    sensitive: bool = False
+    example: Input | None = None  # What the simulator says there.
+
+
+class Hold(Part):
+    max_seconds: Seconds
+
+
+class Node(Part):
+    id: Id
+    prompt: Text
+    terminal: bool = False
+    auto_advance_to: Id | None = None
+    recording: str | None = None  # What the simulator plays.
+    prompt_alternatives: tuple[Text, ...] = Field((), max_length=16)
+    critical_values: tuple[Text, ...] = Field((), max_length=32)
+    prompt_variables: dict[str, Variable] = {}
+    optional: bool = False
+    hold: Hold | None = None
+    expect: Annotated[Literal["transfer", "hangup"], _Keyword] | None = None
+    max_response_seconds: Seconds | None = None
+    input_mode: InputMode | None = None
+    input_timeout_seconds: Seconds = MENU_TIMEOUT_S
+    voice_end_silence_seconds: Seconds = 1
+    max_retries: int | None = Field(None, ge=0, le=100)
+    capture_input_as: Id | None = None
+    dtmf: Dtmf = Dtmf()
+
+    @property
+    def wordings(self) -> tuple[str, ...]:
+        return (self.prompt, *self.prompt_alternatives)
+
+
+class Edge(Part):
+    source: Id
+    destination: Id
+    event: Annotated[
+        Literal["input", "no_input", "invalid_input", "retries_exhausted", "condition"], _Keyword
+    ] = "input"
+    input: Input | None = None
+    match_type: Annotated[Literal["literal", "regex", "fuzzy"], _Keyword] = "literal"
+    input_mode: InputMode = "both"
+    when: dict[str, Scalar] = {}
+    value: Input | None = None
+    secret: str | None = Field(None, pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")
+    never: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.input or self.event.replace("_", " ")
+
+    def applies(self, context: Context) -> bool:
+        """A fact that the context lacks is unknown, so it satisfies nothing."""
+        return all(
+            name in context and as_text(context[name]) == as_text(value)
+            for name, value in self.when.items()
+        )
+
+    def accepts(self, entered: str) -> bool:
+        """Whether these keys, less the node's terminator, or these exact words take this edge."""
+        if self.input is None:
+            return False
+        if self.match_type == "regex":
+            return compile_pattern(self.input).fullmatch(entered) is not None
+        if is_keypad(self.input):
+            return entered == self.input
+        return entered.casefold() == self.input.casefold()
+
+
+class Flow(Part):
+    name: str = Field("", max_length=200)
+    language: str = Field("en", pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*$")
+    start_node: Id
+    match_threshold: float = Field(0.85, gt=0, le=1)
+    context: dict[str, Scalar] = {}
+    nodes: tuple[Node, ...] = Field(min_length=1, max_length=MAX_NODES)
+    edges: tuple[Edge, ...] = Field((), max_length=MAX_EDGES)
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Node]:
+        return {node.id: node for node in self.nodes}
+
+    @cached_property
+    def edges_from(self) -> Mapping[str, list[Edge]]:
+        edges: dict[str, list[Edge]] = {node.id: [] for node in self.nodes}
+        for edge in self.edges:
+            edges.setdefault(edge.source, []).append(edge)
+        return edges
+
+    @cached_property
+    def language_code(self) -> str:
+        """The bare language: "en" for "en-US"."""
+        return re.split("[-_]", self.language)[0].lower()
+
+    def expected(self, node: Node, context: Context) -> tuple[Expected, ...]:
+        """Each wording of the node, with its `{{variables}}` filled in."""
+        rules = {
+            name: SlotRule(
+                equals=rule.equals and fill(rule.equals, context),
+                minimum=rule.min,
+                maximum=rule.max,
+                pattern=rule.pattern,
+                max_characters=rule.max_characters,
+                max_tokens=rule.max_tokens or SlotRule.max_tokens,
+            )
+            for name, rule in node.prompt_variables.items()
+        }
+        return tuple(
+            Expected(
+                fill(text, context),
+                self.match_threshold,
+                node.critical_values,
+                rules,
+                self.language_code,
+            )
+            for text in node.wordings
+        )
+
+
+def as_text(value: Scalar) -> str:
+    """A value as JSON spells it, so that `--set open=true` and the keys "1" meet true and 1."""
+    if value is None:
+        return "null"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def fill(text: str, context: Context) -> str:
+    return VARIABLE.sub(lambda m: as_text(context[m[1]]) if m[1] in context else m[0], text)

@@ -1,0 +1,1 @@
+"""Comparing what a prompt should say with what was heard."""

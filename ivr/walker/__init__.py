@@ -1,0 +1,1 @@
+"""Walks one path of a flow on one line."""
