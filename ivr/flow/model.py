@@ -60,8 +60,8 @@ class Part(BaseModel):
 
 
 class Dtmf(Part):
-    length: int | None = Field(None, ge=1, le=256)
-    max_digits: int = Field(256, ge=1, le=256)
+    length: int | None = Field(default=None, ge=1, le=256)
+    max_digits: int = Field(default=256, ge=1, le=256)
     terminator: Literal["#", "*"] | None = None
     inter_digit_timeout_seconds: Seconds = 2
 
@@ -69,12 +69,12 @@ class Dtmf(Part):
 class Variable(Part):
     """A rule for one `{slot}` of a prompt."""
 
-    pattern: str | None = Field(None, max_length=512)
+    pattern: str | None = Field(default=None, max_length=512)
     equals: Input | None = None
     min: float | None = None
     max: float | None = None
-    max_characters: int = Field(64, ge=1, le=256)
-    max_tokens: int | None = Field(None, ge=1, le=32)
+    max_characters: int = Field(default=64, ge=1, le=256)
+    max_tokens: int | None = Field(default=None, ge=1, le=32)
     sensitive: bool = False
     example: Input | None = None  # What the simulator says there.
 
@@ -89,8 +89,8 @@ class Node(Part):
     terminal: bool = False
     auto_advance_to: Id | None = None
     recording: str | None = None  # What the simulator plays.
-    prompt_alternatives: tuple[Text, ...] = Field((), max_length=16)
-    critical_values: tuple[Text, ...] = Field((), max_length=32)
+    prompt_alternatives: tuple[Text, ...] = Field(default=(), max_length=16)
+    critical_values: tuple[Text, ...] = Field(default=(), max_length=32)
     prompt_variables: dict[str, Variable] = {}
     optional: bool = False
     hold: Hold | None = None
@@ -99,7 +99,7 @@ class Node(Part):
     input_mode: InputMode | None = None
     input_timeout_seconds: Seconds = MENU_TIMEOUT_S
     voice_end_silence_seconds: Seconds = 1
-    max_retries: int | None = Field(None, ge=0, le=100)
+    max_retries: int | None = Field(default=None, ge=0, le=100)
     capture_input_as: Id | None = None
     dtmf: Dtmf = Dtmf()
 
@@ -119,7 +119,7 @@ class Edge(Part):
     input_mode: InputMode = "both"
     when: dict[str, Scalar] = {}
     value: Input | None = None
-    secret: str | None = Field(None, pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")
+    secret: str | None = Field(default=None, pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")
     never: bool = False
 
     @property
@@ -145,13 +145,13 @@ class Edge(Part):
 
 
 class Flow(Part):
-    name: str = Field("", max_length=200)
-    language: str = Field("en", pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*$")
+    name: str = Field(default="", max_length=200)
+    language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*$")
     start_node: Id
-    match_threshold: float = Field(0.85, gt=0, le=1)
+    match_threshold: float = Field(default=0.85, gt=0, le=1)
     context: dict[str, Scalar] = {}
     nodes: tuple[Node, ...] = Field(min_length=1, max_length=MAX_NODES)
-    edges: tuple[Edge, ...] = Field((), max_length=MAX_EDGES)
+    edges: tuple[Edge, ...] = Field(default=(), max_length=MAX_EDGES)
 
     @cached_property
     def by_id(self) -> Mapping[str, Node]:
