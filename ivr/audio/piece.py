@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from dialproof.ivr.audio.pcm import Pcm
 
+MARGIN = 800  # Samples of quiet kept each side of a piece.
+
 
 @dataclass(frozen=True, eq=False)
 class Piece:

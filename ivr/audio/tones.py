@@ -1,0 +1,98 @@
+"""The call-progress tones of seven countries."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class ToneKind(StrEnum):
+    DIAL = "dial"
+    RINGBACK = "ringback"
+    BUSY = "busy"
+    CONGESTION = "congestion"
+    UNOBTAINABLE = "unobtainable"
+    SIT = "sit"
+    FAX = "fax"
+    HOWLER = "howler"
+
+
+@dataclass(frozen=True)
+class Tone:
+    kind: ToneKind
+    start_sample: int
+
+
+@dataclass(frozen=True)
+class TonePattern:
+    """Frequencies that sound together, and their on, off, on, off... times.
+
+    An empty cadence is a continuous tone. The frequencies of a SIT sound in turn instead.
+    """
+
+    kind: ToneKind
+    frequencies_hz: tuple[float, ...]
+    cadence_ms: tuple[int, ...] = ()
+
+
+_DOUBLE_RING = (400, 200, 400, 2000)
+_EVERYWHERE = (
+    TonePattern(ToneKind.SIT, (950, 1400, 1800)),
+    TonePattern(ToneKind.FAX, (1100,), (500, 3000)),
+    TonePattern(ToneKind.FAX, (2100,)),
+)
+
+# A modulated tone is its carrier and two sidebands.
+COUNTRIES: Mapping[str, tuple[TonePattern, ...]] = {
+    "us": (
+        TonePattern(ToneKind.DIAL, (350, 440)),
+        TonePattern(ToneKind.RINGBACK, (440, 480), (2000, 4000)),
+        TonePattern(ToneKind.BUSY, (480, 620), (500, 500)),
+        TonePattern(ToneKind.CONGESTION, (480, 620), (250, 250)),
+        TonePattern(ToneKind.HOWLER, (1400, 2060, 2450, 2600), (100, 100)),
+        *_EVERYWHERE,
+    ),
+    "uk": (
+        TonePattern(ToneKind.DIAL, (350, 440)),
+        TonePattern(ToneKind.RINGBACK, (400, 450), _DOUBLE_RING),
+        TonePattern(ToneKind.BUSY, (400,), (375, 375)),
+        TonePattern(ToneKind.CONGESTION, (400,), (400, 350, 225, 525)),
+        TonePattern(ToneKind.UNOBTAINABLE, (400,)),
+        *_EVERYWHERE,
+    ),
+    "de": (
+        TonePattern(ToneKind.DIAL, (425,)),
+        TonePattern(ToneKind.RINGBACK, (425,), (1000, 4000)),
+        TonePattern(ToneKind.BUSY, (425,), (480, 480)),
+        TonePattern(ToneKind.CONGESTION, (425,), (240, 240)),
+        *_EVERYWHERE,
+    ),
+    "fr": (
+        TonePattern(ToneKind.DIAL, (440,)),
+        TonePattern(ToneKind.RINGBACK, (440,), (1500, 3500)),
+        TonePattern(ToneKind.BUSY, (440,), (500, 500)),
+        TonePattern(ToneKind.CONGESTION, (440,), (250, 250)),
+        *_EVERYWHERE,
+    ),
+    "au": (
+        TonePattern(ToneKind.DIAL, (413, 438)),
+        TonePattern(ToneKind.RINGBACK, (413, 438), _DOUBLE_RING),
+        TonePattern(ToneKind.BUSY, (425,), (375, 375)),
+        TonePattern(ToneKind.UNOBTAINABLE, (425,), (2500, 500)),
+        *_EVERYWHERE,
+    ),
+    "in": (
+        TonePattern(ToneKind.DIAL, (375, 400, 425)),
+        TonePattern(ToneKind.RINGBACK, (375, 400, 425), _DOUBLE_RING),
+        TonePattern(ToneKind.BUSY, (400,), (750, 750)),
+        TonePattern(ToneKind.CONGESTION, (400,), (250, 250)),
+        *_EVERYWHERE,
+    ),
+    "jp": (
+        TonePattern(ToneKind.DIAL, (400,)),
+        TonePattern(ToneKind.RINGBACK, (385, 400, 415), (1000, 2000)),
+        TonePattern(ToneKind.BUSY, (400,), (500, 500)),
+        *_EVERYWHERE,
+    ),
+}
+
+ALL_TONES = tuple(dict.fromkeys(pattern for tones in COUNTRIES.values() for pattern in tones))
