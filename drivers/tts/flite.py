@@ -1,0 +1,23 @@
+"""Debian's flite: English only, and needs no model."""
+
+import unicodedata
+from pathlib import Path
+
+from dialproof.drivers.tts.program import CACHE_SAMPLES, ProgramVoice
+
+
+class FliteVoice(ProgramVoice):
+    def __init__(
+        self, program: str = "flite", speaker: str = "slt", cache_samples: int = CACHE_SAMPLES
+    ) -> None:
+        super().__init__(f"flite-{speaker}", cache_samples)
+        self._program = program
+        self._speaker = speaker
+
+    def _command(self, wav: Path) -> list[str]:
+        return [self._program, "-voice", self._speaker, "-f", "-", "-o", str(wav)]
+
+    def _encode(self, text: str) -> bytes:
+        # flite reads ASCII alone: keep the letter under an accent, and a typographer's marks.
+        plain = text.translate({0x2019: "'", 0x2013: " - ", 0x2014: ", "})
+        return unicodedata.normalize("NFKD", plain).encode("ascii", "ignore")
