@@ -1,0 +1,1 @@
+"""A prompt compared with its approved recording, as sound alone."""

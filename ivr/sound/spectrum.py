@@ -1,0 +1,116 @@
+"""Audio as power in 32 telephone bands, one slice every 10 ms."""
+
+from functools import cached_property
+
+import numpy as np
+import numpy.typing as npt
+from numpy.lib.stride_tricks import sliding_window_view
+
+from dialproof.ivr.audio.pcm import Pcm
+
+Floats = npt.NDArray[np.float32]
+Indices = npt.NDArray[np.intp]
+Flags = npt.NDArray[np.bool_]
+
+HOP = 80
+WINDOW = 256
+# In bins of 31.25 Hz, from 280 to 3400 Hz. The narrow bands resolve a voice's harmonics,
+# which tell two takes of the same words apart.
+_EDGES = np.array([*range(9, 49, 2), 49, 52, 55, 59, 63, 68, 73, 78, 84, 90, 96, 102, 109])
+BANDS = len(_EDGES) - 1
+_BATCH = 256
+# The power of a signal of about one step of 16-bit audio.
+_LEAST_POWER = 1.0
+
+
+def _band_matrix() -> Floats:
+    bins = np.arange(WINDOW // 2 + 1).repeat(2)[:, None]  # Real and imaginary parts.
+    return np.asarray((bins >= _EDGES[:-1]) & (bins < _EDGES[1:]), np.float32)
+
+
+def blur_matrix(width_bands: float) -> Floats:
+    """Multiplying by this averages each band with its neighbours."""
+    apart = np.subtract.outer(np.arange(BANDS), np.arange(BANDS))
+    weights = np.exp(-0.5 * (apart / width_bands) ** 2)
+    return np.asarray(weights / weights.sum(axis=0), np.float32)
+
+
+_TO_BANDS = _band_matrix()
+_TAPER = np.asarray(np.hanning(WINDOW) * np.sqrt(16 / 3) / WINDOW, np.float32)
+_DETAIL = np.eye(BANDS, dtype=np.float32) - blur_matrix(2.5)
+_ONES = np.ones(BANDS, np.float32)
+
+
+def across_bands(cells: Floats) -> Floats:
+    """The sum of each slice; several times quicker than `sum` on rows this short."""
+    return cells @ _ONES
+
+
+def around(values: Floats, reach: int) -> Floats:
+    """For each value, a row of those within `reach` of it, with zeros past the ends."""
+    edge = np.zeros(reach, np.float32)
+    return sliding_window_view(np.concatenate([edge, values, edge]), 2 * reach + 1)
+
+
+def runs(flags: Flags) -> list[tuple[int, int]]:
+    """The start and stop of each stretch of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def band_power(pcm: Pcm) -> Floats:
+    """Slice `n` is centred on sample `n * HOP`."""
+    padded = np.zeros(len(pcm) + WINDOW, np.float32)
+    padded[WINDOW // 2 : WINDOW // 2 + len(pcm)] = pcm
+    windows = sliding_window_view(padded, WINDOW)[::HOP]
+    power = np.empty((len(windows), BANDS), np.float32)
+    for at in range(0, len(windows), _BATCH):
+        parts = np.fft.rfft(windows[at : at + _BATCH] * _TAPER).view(np.float32)
+        power[at : at + _BATCH] = (parts * parts) @ _TO_BANDS
+    return power
+
+
+class Spectrum:
+    """A stretch of audio's band powers, its steady noise, and which slices hold speech."""
+
+    def __init__(self, power: Floats) -> None:
+        self.power = power
+        self.level = across_bands(power)
+        held = np.sort(around(self.level, 3), axis=1)[:, 3]  # Clicks do not survive a median.
+        strong = held[held >= held.max() / 300]
+        self.loud = float(np.sort(strong)[len(strong) * 3 // 4])
+        self.noise = self._noise(held)
+        quiet = max(2.5 * float(self.noise.sum()), self.loud / 1000, _LEAST_POWER)
+        self.speech: Flags = held > quiet
+
+    def __len__(self) -> int:
+        return len(self.power)
+
+    def _noise(self, held: Floats) -> Floats:
+        """The quietest slices near the speech, without the dead silence that pads a file."""
+        least = np.full(BANDS, (self.loud * 1e-5 + _LEAST_POWER / 100) / BANDS, np.float32)
+        spoken = np.flatnonzero(held >= self.loud / 10)
+        near = slice(max(spoken[0] - 20, 0), spoken[-1] + 21)
+        level = self.level[near]
+        live = np.flatnonzero(around(level, 2).min(axis=1) > self.loud * 1e-5)
+        if not len(live):
+            return least
+        quietest = live[np.argsort(level[live])[: max(len(live) // 10, 3)]]
+        noise = self.power[near][quietest].mean(axis=0)
+        if noise.sum() > self.loud / 4 and (level < self.loud / 100).sum() > 5:
+            return least  # A tone in silence is not its own noise.
+        return np.asarray(noise + least, np.float32)
+
+    @cached_property
+    def shape(self) -> Floats:
+        """Each slice's detail and movement, which gain and line filters leave alone.
+
+        A row has length 1 in speech and next to 0 in a pause.
+        """
+        floor = self.level[:, None] / (300 * BANDS) + self.loud / (3000 * BANDS) + 3 * self.noise
+        log = np.log(self.power + floor)
+        shape: Floats = log @ _DETAIL
+        shape -= np.log(floor) @ _DETAIL
+        shape[2:-2] += 0.4 * (log[4:] - log[:-4])
+        shape /= np.sqrt(across_bands(shape * shape) + 2)[:, None]
+        return shape
