@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 
 import re2
@@ -24,6 +24,7 @@ _QUIET = re2.Options()
 _QUIET.log_errors = False
 
 
+@lru_cache(maxsize=4096)
 def compile_pattern(pattern: str) -> Any:
     """Users' patterns run on RE2, which takes linear time. Raises re2.error."""
     return re2.compile(pattern, _QUIET)
@@ -104,6 +105,10 @@ class Node(Part):
     dtmf: Dtmf = Dtmf()
 
     @property
+    def sensitive(self) -> bool:
+        return any(rule.sensitive for rule in self.prompt_variables.values())
+
+    @property
     def wordings(self) -> tuple[str, ...]:
         return (self.prompt, *self.prompt_alternatives)
 
@@ -163,6 +168,13 @@ class Flow(Part):
         for edge in self.edges:
             edges.setdefault(edge.source, []).append(edge)
         return edges
+
+    @cached_property
+    def reads_inputs(self) -> bool:
+        """Whether a later prompt or condition may depend on what the caller entered."""
+        return any(edge.when for edge in self.edges) or any(
+            node.prompt_variables or VARIABLE.search(" ".join(node.wordings)) for node in self.nodes
+        )
 
     @cached_property
     def language_code(self) -> str:

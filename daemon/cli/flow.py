@@ -1,0 +1,52 @@
+"""`dialproof flow`: look at a flow without dialling."""
+
+import json
+from pathlib import Path
+
+import click
+
+from dialproof.daemon.cli import options
+from dialproof.daemon.store.flows import read_flow
+from dialproof.ivr.flow.paths import plan_paths
+
+
+@click.group("flow")
+def command() -> None:
+    """Check a flow file, or list its paths."""
+
+
+@command.command()
+@options.flow_file
+@options.context
+def check(flow_file: Path, context: dict[str, str]) -> None:
+    """Report every fault of a flow.
+
+    Example: dialproof flow check menu.json
+    """
+    flow = read_flow(flow_file, context)
+    click.echo(f"{flow_file} is sound: {len(flow.nodes)} nodes, {len(flow.edges)} edges.")
+
+
+@command.command()
+@options.flow_file
+@options.context
+@options.cover_edges
+@options.as_json
+@click.option("--cases", is_flag=True, help="Print each path as a script test case, in JSON.")
+def paths(
+    flow_file: Path, context: dict[str, str], cover_edges: bool, as_json: bool, cases: bool
+) -> None:
+    """List the paths that `test` would dial.
+
+    Example: dialproof flow paths menu.json --json
+    """
+    plan = plan_paths(read_flow(flow_file, context), cover_edges=cover_edges)
+    if cases:
+        click.echo(json.dumps([path.test_case() for path in plan.paths]))
+    elif as_json:
+        click.echo(json.dumps([{"nodes": p.nodes, "inputs": p.inputs} for p in plan.paths]))
+    else:
+        for number, path in enumerate(plan.paths, 1):
+            click.echo(f"{number:>3}. {path}")
+    for note in plan.not_verified:
+        click.echo(f"Not verified. {note}", err=True)

@@ -1,0 +1,29 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+
+def _pairs(_ctx: click.Context, _param: click.Parameter, items: tuple[str, ...]) -> dict[str, str]:
+    if bad := [item for item in items if "=" not in item]:
+        raise click.BadParameter(f"write {bad[0]!r} as NAME=VALUE.")
+    return dict(item.split("=", 1) for item in items)
+
+
+flow_file = click.argument("flow_file", metavar="FLOW", type=click.Path(path_type=Path))
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+context = click.option(
+    "--set",
+    "context",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_pairs,
+    help="Override a value of the flow's context. May repeat.",
+)
+cover_edges = click.option(
+    "--cover-edges", is_flag=True, help="Take each edge at least once, instead of every path."
+)
+config = click.option(
+    "--config", "config_file", type=click.Path(path_type=Path), help="The settings file."
+)

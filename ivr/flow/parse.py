@@ -1,0 +1,106 @@
+"""From a flow file's bytes to a flow that can be walked."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from pydantic import ValidationError
+
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.check import faults_in
+from dialproof.ivr.flow.model import Context, Flow
+
+MAX_BYTES = 5 * 1024 * 1024
+
+
+class FlowError(InputError):
+    def __init__(self, name: str, faults: list[str]) -> None:
+        count = "1 fault" if len(faults) == 1 else f"{len(faults)} faults"
+        super().__init__("\n  ".join([f"{name} has {count}:", *faults]))
+        self.faults = faults
+
+
+def parse_flow(data: bytes, name: str, context: Context | None = None) -> Flow:
+    """`context` overrides the flow's own. Raises FlowError, with every fault."""
+    if len(data) > MAX_BYTES:
+        raise FlowError(name, ["It is larger than 5 MB. Split the menu into several flows."])
+    faults: list[str] = []
+
+    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        fields = dict(pairs)
+        if len(fields) < len(pairs):
+            key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+            owner = fields.get("id") or fields.get("source")
+            place = f"At {owner!r}" if owner else "The flow"
+            faults.append(f"{place}: {key!r} is given twice. Keep one.")
+        return fields
+
+    try:
+        raw = json.loads(data, object_pairs_hook=as_object)
+    except json.JSONDecodeError as exc:
+        hint = " Write \\\\ for each backslash." if "escape" in exc.msg else ""
+        place = f"line {exc.lineno}, column {exc.colno}"
+        raise FlowError(name, [f"It is not valid JSON: {exc.msg} at {place}.{hint}"]) from exc
+    except UnicodeDecodeError as exc:
+        raise FlowError(name, ["It is not UTF-8 text. Save it again as UTF-8."]) from exc
+    except (RecursionError, ValueError) as exc:
+        raise FlowError(name, ["It is nested too deeply, or holds a huge number."]) from exc
+    if not isinstance(raw, dict):
+        raise FlowError(name, ["It must be a JSON object with start_node, nodes and edges."])
+
+    try:
+        flow = Flow.model_validate(raw)
+    except ValidationError as exc:
+        faults += _field_faults(exc, raw)
+        raise FlowError(name, faults + _other_faults(exc, raw)) from exc
+    if context:
+        flow = flow.model_copy(update={"context": {**flow.context, **context}})
+    if faults := faults + faults_in(flow):
+        raise FlowError(name, faults)
+    return flow
+
+
+def _field_faults(exc: ValidationError, raw: dict[str, Any]) -> list[str]:
+    faults: dict[str, str] = {}
+    for error in exc.errors():
+        where = list(error["loc"])
+        place = "The flow"
+        if len(where) > 1 and where[0] in ("nodes", "edges"):
+            group, index, *where = where
+            place = _place(str(group), int(index), raw[str(group)][index])
+        elif error["type"] == "too_short" and raw.get(str(where[0])):
+            continue  # Short only because its faulty items were left out.
+        if where[:1] in (["context"], ["when"]):
+            where = where[:2]
+        field = f"{place}: {'.'.join(map(str, where)) or 'it'}"
+        cause = error["msg"].removeprefix("Input ").replace("Tuple ", "").replace("tuple", "list")
+        if error["type"] == "missing":
+            cause = "is missing. Add it"
+        elif error["type"] == "model_type":
+            cause = "should be a JSON object"
+        faults.setdefault(field, f"{field} {cause}.")
+    return list(faults.values())
+
+
+def _place(group: str, index: int, item: object) -> str:
+    fields = item if isinstance(item, dict) else {}
+    if group == "nodes":
+        return f"Node {fields['id']!r}" if fields.get("id") else f"Node number {index + 1}"
+    return f"Edge {index + 1} ({fields.get('source')!r} -> {fields.get('destination')!r})"
+
+
+def _other_faults(exc: ValidationError, raw: dict[str, Any]) -> list[str]:
+    """Check the rest of the flow without its bad fields, so that one run shows every fault."""
+    for error in exc.errors():
+        where = error["loc"]
+        if len(where) > 2 and where[0] in ("nodes", "edges"):
+            item = raw[str(where[0])][where[1]]
+            item.pop(where[2], None)
+            if where[2] == "prompt":
+                item["prompt"] = "unknown"
+        elif where and where[0] not in ("nodes", "edges"):
+            raw.pop(str(where[0]), None)
+    try:
+        return faults_in(Flow.model_validate(raw))
+    except ValidationError:
+        return []

@@ -1,0 +1,169 @@
+"""The paths to dial for a flow, and what they leave unverified."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.inputs import Move
+from dialproof.ivr.flow.model import Context, Edge, Flow, Node
+from dialproof.ivr.flow.routes import Graph, Route, captured
+
+MAX_PATHS = 10_000
+# Over all paths together. Dialling that many prompts would take months.
+MAX_STEPS = 2_000_000
+_MAX_STATES = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A node, and the move that leads to it. No move means that it follows by itself."""
+
+    node: Node
+    move: Move | None
+    context: Context
+
+
+@dataclass(frozen=True)
+class Path:
+    steps: tuple[Step, ...]
+
+    def __str__(self) -> str:
+        first, *rest = self.steps
+        return first.node.id + "".join(
+            f" [{s.move.shown or 'wait'}] {s.node.id}" if s.move else f" > {s.node.id}"
+            for s in rest
+        )
+
+    @property
+    def nodes(self) -> list[str]:
+        return [step.node.id for step in self.steps]
+
+    @property
+    def moves(self) -> list[Move]:
+        return [step.move for step in self.steps if step.move]
+
+    @property
+    def inputs(self) -> list[str]:
+        return [move.shown for move in self.moves]
+
+    @property
+    def secrets(self) -> set[str]:
+        return {move.text for move in self.moves if move.kind == "secret"}
+
+    @property
+    def turns(self) -> list[list[Step]]:
+        """The steps, grouped into what the phone system says between two moves."""
+        turns: list[list[Step]] = []
+        for step in self.steps:
+            if step.move or not turns:
+                turns.append([])
+            turns[-1].append(step)
+        return turns
+
+    def test_case(self) -> dict[str, Any]:
+        """The path as a script test case."""
+        return {
+            "input_str": str(self),
+            "input_type": "SCRIPT",
+            "script_turns": [_script_turn(move) for move in self.moves] or [{"type": "skip"}],
+            "expected_output_json": {"nodes": self.nodes},
+        }
+
+
+def _script_turn(move: Move) -> dict[str, str]:
+    return {
+        "keys": {"type": "dtmf", "digits": move.text},
+        "speech": {"type": "text", "text": move.text},
+        "secret": {"type": "dtmf", "secret": move.text},
+        "wait": {"type": "skip"},
+    }[move.kind]
+
+
+@dataclass(frozen=True)
+class Plan:
+    paths: list[Path]
+    # One sentence for each edge not taken and each node not reached.
+    not_verified: list[str]
+
+
+def plan_paths(flow: Flow, *, cover_edges: bool = False) -> Plan:
+    """Every route that repeats no node, then one path for each edge that those leave out."""
+    routes: list[Route] = []
+    taken: set[int | str] = set()
+    steps = 0
+
+    def add(route: Route) -> None:
+        nonlocal steps
+        routes.append(route)
+        taken.update(way.link for way in route)
+        steps += len(route)
+        if steps > MAX_STEPS or (len(routes) > MAX_PATHS and not cover_edges):
+            raise OverflowError
+
+    try:
+        graph = Graph(flow, _MAX_STATES)
+        for route in () if cover_edges else graph.simple_routes(5 * MAX_STEPS):
+            add(route)
+        order = {id(edge): index for index, edge in enumerate(flow.edges)}
+        ways = [way for ways in graph.ways.values() for way in ways]
+        for way in sorted(ways, key=lambda way: order.get(id(way.edge), len(order))):
+            if way.link not in taken and (detour := graph.through(way)):
+                add(detour)
+    except OverflowError:
+        if cover_edges:
+            raise InputError("The flow is too large to dial. Split it into several.") from None
+        raise InputError(
+            f"The flow has too many paths to dial (the limit is {MAX_PATHS:,}). "
+            "Add --cover-edges to take each edge at least once instead."
+        ) from None
+    paths = [_path(graph, route) for route in routes or [()]]
+    return Plan(paths, _not_verified(flow, paths))
+
+
+def _path(graph: Graph, route: Route) -> Path:
+    flow = graph.flow
+    context: Context = flow.context
+    steps = [Step(flow.by_id[flow.start_node], None, context)]
+    failures: Counter[str] = Counter()
+    for way in route:
+        node = steps[-1].node
+        event = way.edge.event if way.edge else None
+        if event == "retries_exhausted" and (retry := graph.retry(node, context)):
+            attempt, prompts = retry
+            for _ in range((node.max_retries or 0) - failures.pop(node.id, 0)):
+                steps += [Step(n, None if i else attempt, context) for i, n in enumerate(prompts)]
+        elif event in ("no_input", "invalid_input"):
+            failures[node.id] += 1
+        elif event == "input":
+            failures.clear()
+        if flow.reads_inputs:
+            context = {**context, **captured(node, way.move)}
+        steps.append(Step(flow.by_id[way.target.node_id], way.move, context))
+    return Path(tuple(steps))
+
+
+def _not_verified(flow: Flow, paths: list[Path]) -> list[str]:
+    reached = {step.node.id for path in paths for step in path.steps}
+    taken = {id(move.edge) for path in paths for move in path.moves}
+    notes = [
+        f"Edge {edge.label!r} from {edge.source!r} to {edge.destination!r}: {_why_left(edge)}"
+        for edge in flow.edges
+        if edge.source in reached and id(edge) not in taken
+        if edge.event != "condition" or edge.destination not in reached
+    ]
+    return notes + [
+        f"Node {node.id!r}: it lies behind an edge that is not taken."
+        for node in flow.nodes
+        if node.id not in reached
+    ]
+
+
+def _why_left(edge: Edge) -> str:
+    if edge.never:
+        return "it is marked never."
+    if edge.when:
+        return "its condition does not hold. Change the context with --set."
+    if edge.event == "invalid_input":
+        return "no safe invalid input is known, or no retry is allowed. Give it a `value`."
+    return "the node's retry rules do not let a call get there."
