@@ -1,0 +1,178 @@
+"""One call's audio in both directions, on one timeline that never stops."""
+
+import asyncio
+import time
+from collections.abc import Coroutine
+from typing import Any
+
+from dialproof.drivers.line.inbox import Inbox
+from dialproof.drivers.line.outbox import Outbox
+from dialproof.drivers.line.waiting import Bell
+from dialproof.ivr.audio.frame import Frame, Signal
+from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, seconds
+from dialproof.ivr.errors import LineError
+
+LEAD = samples(0.1)
+TICK_S = 0.04
+MUTE_S = 3.0
+# While a device holds back its audio we transmit by the clock, for at most this long.
+_COAST_S = 1.0
+# A tty buffers 4 kB at the least, so a shorter stall of ours cannot lose audio.
+_STALL_S = 0.25
+_CATCH_UP_TICKS = 6
+_JITTER_S = 0.12
+
+
+class CallAudio:
+    """A driver puts in what it hears, takes out what is due, and calls `tick` every TICK_S.
+
+    Received samples are the clock. Between `deafen` and `listen` the monotonic clock stands in
+    for them, and the frames are gaps. In lockstep only `receive` moves the transmit side.
+    """
+
+    def __init__(self, *, lockstep: bool = False) -> None:
+        self.inbox = Inbox()
+        self.outbox = Outbox()
+        self.lockstep = lockstep
+        self.changed = Bell()
+        self._fault: Exception | None = None
+        self._tasks: list[asyncio.Task[None]] = []
+        self._deaf_from: tuple[float, int] | None = None
+        self._over = False
+        self._heard_at = self._awake_at = time.monotonic()
+        self._quiet_ticks = 0
+        # When the timeline began, going by the samples we had before our last stall.
+        self._origin_before_stall: float | None = None
+        self._catch_up_ticks = 0
+
+    @property
+    def deaf(self) -> bool:
+        return self._deaf_from is not None
+
+    @property
+    def failed(self) -> bool:
+        return self._fault is not None
+
+    @property
+    def quiet_s(self) -> float:
+        """How long the device has owed us audio, not counting our own stalls."""
+        return self._quiet_ticks * TICK_S
+
+    def hear(self, pcm: Pcm) -> None:
+        now = self._wake()
+        self._heard_at, self._quiet_ticks = now, 0
+        self.inbox.add(pcm)
+        self.changed.ring()
+
+    def signal(self, signal: Signal) -> None:
+        self.inbox.signal(signal)
+
+    def deafen(self) -> None:
+        if not self.deaf:
+            self._settle_stall()
+            self._deaf_from = time.monotonic(), self.inbox.received
+
+    def listen(self) -> None:
+        """The device is about to deliver audio again."""
+        self.fill_gap()
+        self._deaf_from, self._quiet_ticks = None, 0
+        self._heard_at = self._awake_at = time.monotonic()
+
+    def fill_gap(self) -> None:
+        if self._deaf_from:
+            since, position = self._deaf_from
+            self.inbox.fill_to(position + samples(time.monotonic() - since))
+            self.changed.ring()
+
+    def end(self, signal: Signal) -> None:
+        """The call is over at the far end. Gap frames follow until we hang up."""
+        if not self._over:
+            self._over = True
+            self.deafen()
+            self.signal(signal)
+            self.changed.ring()
+
+    def tick(self) -> None:
+        self._wake()
+        if self._over:
+            self.outbox.drop()
+        if self.deaf:
+            self.fill_gap()
+            return
+        if not (self.lockstep and len(self.inbox)):
+            self._quiet_ticks += 1
+        self._catch_up_ticks -= 1
+        if self._catch_up_ticks <= 0 and self._quiet_ticks <= 1:
+            self._settle_stall()
+
+    def due(self, block: int = FRAME) -> Pcm:
+        """What to write now, to stay LEAD ahead of the device."""
+        if self.outbox.skip_to(self.inbox.received):
+            self.signal(Signal.UNDERRUN)
+        if self.lockstep:
+            position = self.inbox.delivered
+        else:
+            late_s = min(_COAST_S, time.monotonic() - self._heard_at)
+            position = self.inbox.received + samples(late_s) // FRAME * FRAME
+        return self.outbox.take(position + LEAD, block)
+
+    async def receive(self) -> Frame:
+        """Audio that arrived before a fault is delivered before the fault is raised."""
+        inbox = self.inbox
+        if self.lockstep and self._over and not self._fault:
+            inbox.fill_to(inbox.delivered + FRAME)
+            await asyncio.sleep(0)
+        while not len(inbox):
+            self.check()
+            await self.changed.until(lambda: len(inbox) or self._fault, MUTE_S)
+        sent, sending = self.outbox.sent(inbox.delivered)
+        heard = inbox.pop()
+        return Frame(heard.pcm, sent, sending, heard.gap, heard.signals)
+
+    def run(self, job: Coroutine[Any, Any, None]) -> None:
+        """Run a job until `stop`. If it raises, the call fails with that error."""
+
+        def finished(task: asyncio.Task[None]) -> None:
+            if not task.cancelled() and isinstance(error := task.exception(), Exception):
+                self.fail(error)
+
+        self._tasks.append(asyncio.create_task(job))
+        self._tasks[-1].add_done_callback(finished)
+
+    def fail(self, error: Exception) -> None:
+        self._fault = self._fault or error
+        for task in self._tasks:
+            task.cancel()
+        self.changed.ring()
+
+    def check(self) -> None:
+        if self._fault:
+            raise self._fault
+
+    async def stop(self) -> None:
+        self.outbox.drop()
+        self.fail(LineError("The call was hung up while it was still being listened to."))
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _wake(self) -> float:
+        now = time.monotonic()
+        if now - self._awake_at > _STALL_S and not (self.lockstep or self.deaf):
+            self._catch_up_ticks = _CATCH_UP_TICKS
+            if self._origin_before_stall is None and self.inbox.received:
+                self._origin_before_stall = self._origin()
+        self._awake_at = now
+        return now
+
+    def _origin(self) -> float:
+        return self._heard_at - seconds(self.inbox.received)
+
+    def _settle_stall(self) -> None:
+        """Not every device reports an overrun, so count what came after our stall."""
+        if self._origin_before_stall is None:
+            return
+        missing_s = self._origin() - self._origin_before_stall
+        self._origin_before_stall = None
+        if missing_s > _JITTER_S:
+            self.signal(Signal.OVERRUN)
+            self.inbox.fill_to(self.inbox.received + samples(missing_s))
+            self.changed.ring()

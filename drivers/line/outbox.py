@@ -1,0 +1,98 @@
+"""Keys and speech waiting to go out, and where on the call's timeline they went."""
+
+from collections import deque
+from typing import NamedTuple
+
+from dialproof.ivr.audio.dtmf import tones
+from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, silence
+
+# A longer hole between two keys could run into a menu's inter-digit time-out.
+_MAX_KEY_HOLE = samples(1.0)
+
+
+class Sound(NamedTuple):
+    pcm: Pcm
+    key: str = ""  # Empty for speech.
+
+
+class Outbox:
+    """Positions count samples on the same timeline as received audio."""
+
+    def __init__(self) -> None:
+        self.written = 0
+        self.queue: deque[Sound] = deque()
+        self._placed: deque[tuple[int, Sound]] = deque()
+        self._busy_until = 0
+        self._speech_until = 0
+        self._under_way = False
+
+    def press(self, keys: str) -> None:
+        self.queue.extend([Sound(tones(key), key) for key in keys])
+
+    def say(self, pcm: Pcm) -> None:
+        if len(pcm):
+            self.queue.append(Sound(pcm))
+
+    def take(self, position: int, block: int = 1) -> Pcm:
+        """Audio up to at least `position`, in whole blocks, with silence when idle.
+
+        A key is taken whole, so that no stall of ours can split its tone.
+        """
+        start, parts = self.written, []
+        while (room := max(position - self.written, (start - self.written) % block)) > 0:
+            if not self.queue:
+                parts.append(silence(room))
+                self.written += room
+                continue
+            sound = self.queue.popleft()
+            if not sound.key and len(sound.pcm) > room:
+                self.queue.appendleft(Sound(sound.pcm[room:]))
+                sound = Sound(sound.pcm[:room])
+            self.place(sound, self.written)
+            parts.append(sound.pcm)
+        return parts[0] if len(parts) == 1 else join(parts)
+
+    def place(self, sound: Sound, position: int) -> None:
+        """Record that a sound taken off the queue goes on the wire at `position`."""
+        self._placed.append((position, sound))
+        end = position + len(sound.pcm)
+        self._busy_until = max(self._busy_until, end)
+        self.written = max(self.written, end)
+        self._under_way = bool(self.queue)
+        if not sound.key:
+            self._speech_until = end
+
+    def skip_to(self, position: int) -> bool:
+        """The wire ran dry until `position`. True if that spoils what we were sending."""
+        hole = position - self.written
+        if hole <= 0:
+            return False
+        spoils = self._under_way and (self._speech_until == self.written or hole > _MAX_KEY_HOLE)
+        self.written = position
+        return spoils
+
+    def speaking_at(self, position: int) -> bool:
+        return any(
+            not sound.key and start < position <= start + len(sound.pcm)
+            for start, sound in self._placed
+        )
+
+    def in_flight_at(self, position: int) -> bool:
+        return position < self._busy_until
+
+    def drop(self) -> None:
+        self.queue.clear()
+        self._under_way = False
+
+    def sent(self, position: int) -> tuple[Pcm, bool]:
+        """`Frame.sent` and `Frame.sending` for the frame at `position`. Ask in order."""
+        frame, end = silence(FRAME), position + FRAME
+        while self._placed and self._placed[0][0] + len(self._placed[0][1].pcm) <= position:
+            self._placed.popleft()
+        for start, sound in self._placed:
+            if start >= end:
+                break
+            part = sound.pcm[max(0, position - start) : end - start]
+            offset = max(0, start - position)
+            frame[offset : offset + len(part)] = part
+        return frame, bool(self.queue) or self.in_flight_at(position)

@@ -1,0 +1,63 @@
+"""Dialling by keys, for a line that is already off-hook and delivering frames."""
+
+import re
+from collections import deque
+
+import numpy as np
+
+from dialproof.ivr.audio.frame import Signal
+from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples
+from dialproof.ivr.errors import LineError
+from dialproof.ivr.ports import Line
+
+PAUSE_S = 2.0
+_DIAL_TONE_WAIT_S = 6.0  # Outlasts the stutter that announces voicemail.
+_STEADY_FRAMES = 30  # Longer than one burst of most busy tones.
+_MIN_RMS = 100  # About -44 dBm0.
+
+
+async def dial_by_tones(line: Line, text: str, *, blind: bool = False) -> None:
+    """Use up the frames that hold dial tone, and return as the last key starts to go out.
+
+    An exchange may answer the moment it hears that key, so the caller gets the frames from there.
+    """
+    for step in re.findall(r"[,W]|[^,W]+(?=.)|.", ("," if blind else "W") + text):
+        while (await line.receive()).sending:
+            pass
+        if step == "W":
+            await _await_dial_tone(line)
+        elif step == ",":
+            for _ in range(samples(PAUSE_S) // FRAME):
+                await line.receive()
+        else:
+            line.press(step)
+
+
+def no_dial_tone(name: str) -> LineError:
+    return LineError(
+        f"No dial tone on {name}. Check that the phone cable is in the LINE socket of a working "
+        "analogue line. If the PBX has an unusual dial tone, turn on blind dialling."
+    )
+
+
+async def _await_dial_tone(line: Line) -> None:
+    recent: deque[Pcm] = deque(maxlen=_STEADY_FRAMES)
+    for count in range(samples(_DIAL_TONE_WAIT_S) // FRAME):
+        frame = await line.receive()
+        recent.append(frame.pcm)
+        if Signal.DIAL_TONE in frame.signals:
+            return
+        if count % 5 == 0 and len(recent) == _STEADY_FRAMES and _is_steady_tone(join(recent)):
+            return
+    raise no_dial_tone(line.name)
+
+
+def _is_steady_tone(pcm: Pcm) -> bool:
+    """Any country's dial tone: an even level, in a few spectral lines above mains hum."""
+    signal = pcm - pcm.mean()
+    levels = signal.reshape(6, -1).std(axis=1)
+    if levels.min() < max(_MIN_RMS, 0.7 * levels.max()):
+        return False
+    power = np.abs(np.fft.rfft(signal * np.hanning(len(signal)))) ** 2
+    above_hum = power[round(250 * len(signal) / samples(1)) :]
+    return bool(np.sort(above_hum)[-12:].sum() > 0.7 * power.sum())

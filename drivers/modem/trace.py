@@ -1,0 +1,90 @@
+"""A log of the AT dialogue that is safe to send to a stranger.
+
+Each line holds seconds, the modem's number in this log, a mark and text, split by tabs:
+
+    >  a command           <  a reply or an unasked line
+    }  a code that we sent {  a code that the modem sent, both in hex
+    *  the port was opened, or audio began
+
+Only what is known to be harmless is kept, so an unforeseen reply cannot leak.
+"""
+
+import contextlib
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from dialproof.ivr.errors import InputError
+
+HIDDEN = "<hidden>"
+
+_PRIVATE_COMMAND = re.compile(r"(ATD|AT\+VTS=|AT\^DTMF=).*", re.IGNORECASE | re.DOTALL)
+_CAPABILITY_QUERY = re.compile(r"ATI\d?|AT\+[A-Z]+=?\?")
+_RESULT = re.compile(
+    r"OK|ERROR|VCON|CONNECT|BUSY|RING|NO (DIAL ?TONE|ANSWER|CARRIER)|COMMAND NOT SUPPORT"
+    r"|VOICE CALL: ?(BEGIN|END(: ?\d{1,6})?)|\+CME ERROR:[ \w]*|\+CPIN:[ A-Z2-]*"
+    r"|(\+CPCMREG|\+QPCMV|\^CVOICE|\^ORIG|\^CONF|\^CONN|\^CEND):[ \d,]*",
+    re.IGNORECASE,
+)
+# What follows these is a phone number, a cell's location or anything else that we do not know.
+_SAFE_START = re.compile(r"\+CLCC: ?\d+(,\d){4}|\+C[EG]?REG: ?\d(,\d+)?|[+^][A-Z]+:")
+_IDENTIFIER = re.compile(r"\b(IMEI\w*|IMSI|ICCID|MEID|ESN|S/?N|SERIAL)\b.*|\d{7,}", re.IGNORECASE)
+_KEY_CODES = b"0123456789*#ABCD/~"
+
+
+def scrub_command(command: str) -> str:
+    return _PRIVATE_COMMAND.sub(rf"\1{HIDDEN}", command)
+
+
+def scrub_reply(line: str, command: str) -> str:
+    if _RESULT.fullmatch(line):
+        return line
+    if (start := _SAFE_START.match(line)) and not line.startswith(("+VSM", "+VRN", "+FCLASS")):
+        return line if start[0] == line else f"{start[0]},{HIDDEN}"
+    caller_id = "=" in line
+    if _CAPABILITY_QUERY.fullmatch(command) and line.isascii() and line.isprintable():
+        return HIDDEN if caller_id else _IDENTIFIER.sub(HIDDEN, line)
+    return HIDDEN
+
+
+class Trace:
+    """One file, which several modems may share."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self._file = Path(path).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
+        except OSError as exc:
+            raise InputError(
+                f"Cannot write the trace {path}: {exc.strerror}. Choose another path."
+            ) from exc
+        self._writer = ThreadPoolExecutor(1)  # A slow disk must not hold up the audio.
+        self._began = time.monotonic()
+        self._modems: dict[str, int] = {}  # A by-id name holds a serial number.
+
+    def command(self, device: str, command: str) -> None:
+        self._write(device, ">", scrub_command(command))
+
+    def reply(self, device: str, line: str, command: str) -> None:
+        self._write(device, "<", scrub_reply(line, command))
+
+    def codes_sent(self, device: str, codes: bytes) -> None:
+        self._write(device, "}", codes.hex(" "))
+
+    def code_heard(self, device: str, code: int) -> None:
+        if code not in _KEY_CODES:
+            self._write(device, "{", f"10 {code:02x}")
+
+    def note(self, device: str, text: str) -> None:
+        self._write(device, "*", text)
+
+    def close(self) -> None:
+        self._writer.shutdown()
+        with contextlib.suppress(OSError):
+            self._file.close()
+
+    def _write(self, device: str, mark: str, text: str) -> None:
+        if not self._file.closed:
+            modem = self._modems.setdefault(device, len(self._modems) + 1)
+            line = f"{time.monotonic() - self._began:.3f}\t{modem}\t{mark}\t{text}\n"
+            self._writer.submit(self._file.write, line)

@@ -1,0 +1,92 @@
+"""A V.253 voice modem on an analogue line."""
+
+from dialproof.drivers.line.call import CallAudio
+from dialproof.drivers.line.tone_dialling import PAUSE_S, dial_by_tones
+from dialproof.drivers.modem import dle, voice_setup
+from dialproof.drivers.modem.at import AtChannel
+from dialproof.drivers.modem.line import ModemLine
+from dialproof.drivers.modem.port import Port
+from dialproof.drivers.modem.trace import Trace
+from dialproof.drivers.modem.voice_call import Learned, VoiceCall
+from dialproof.ivr.audio.frame import Frame
+from dialproof.ivr.errors import InputError, LineError
+
+_END_STREAM_S = 1.5
+# How long a modem takes to dial: its wait for dial tone and some slack, then each key.
+_BEFORE_DIALLING_S = 3.0
+_PER_KEY_S = 0.2
+_SECOND_DIAL_TONE_S = 3.0
+
+
+class VoiceModem(ModemLine):
+    """Fills `Line`. `lockstep` is for the simulator, which sends one byte for each that it gets."""
+
+    def __init__(
+        self,
+        device: str,
+        *,
+        name: str | None = None,
+        lockstep: bool = False,
+        trace: Trace | None = None,
+        blind_dial: bool = False,
+    ) -> None:
+        super().__init__(AtChannel(Port(device, name or device, rtscts=True), trace))
+        self._lockstep = lockstep
+        self._blind_dial = blind_dial
+        self._abilities: voice_setup.Abilities | None = None
+        self._learned = Learned()
+        self._call: VoiceCall | None = None
+
+    @property
+    def relays_keys(self) -> bool:
+        """Known after the first dial, since only an off-hook modem shows whether it has duplex."""
+        return self._learned.half_duplex and self._learned.key_form != "audio"
+
+    async def receive(self) -> Frame:
+        if self._lockstep and self._call:
+            self._call.transmit()
+        return await super().receive()
+
+    async def _open(self) -> None:
+        await self._at.open()
+        await voice_setup.reset(self._at)
+        self._abilities = await voice_setup.examine(self._at, await voice_setup.identify(self._at))
+        self._learned = Learned()
+
+    async def _dial(self, text: str) -> None:
+        if text.startswith(("+", "sip:")):
+            raise InputError(
+                f"Modem {self.name} is on an analogue line, which cannot dial {text}. "
+                "Give the number as you would dial it on a phone there."
+            )
+        assert self._abilities
+        self._audio = audio = CallAudio(lockstep=self._lockstep)
+        prompt = await voice_setup.prepare_call(
+            self._at, self._abilities, blind_dial=self._blind_dial
+        )
+        audio.check()
+        self._call = call = VoiceCall(self._at, audio, self._abilities.format, self._learned)
+        if prompt and not self._learned.slow_dial:
+            await call.start(f"ATDT{text}", _dialling_s(text))
+        else:
+            # The modem's own dialling would wait out the ringing and swallow the greeting.
+            await call.start("AT+VLS=1", _BEFORE_DIALLING_S)
+            await dial_by_tones(self, text, blind=self._blind_dial)
+
+    async def _go_on_hook(self) -> None:
+        at, call, self._call = self._at, self._call, None
+        at.port.discard_unsent()
+        stop = dle.END_LISTEN if self._learned.half_duplex else dle.DISCARD + dle.END_DUPLEX
+        if not (call and at.streaming and await at.end_stream(stop, _END_STREAM_S)):
+            await at.recover()  # Its first byte also aborts dialling.
+        try:
+            await at.ask("AT+VLS=0")
+            await at.require("ATH")
+        except LineError:
+            await at.drop_dtr()
+            await at.require("ATH")
+
+
+def _dialling_s(text: str) -> float:
+    waits = text.count(",") * PAUSE_S + text.count("W") * _SECOND_DIAL_TONE_S
+    return _BEFORE_DIALLING_S + len(text) * _PER_KEY_S + waits

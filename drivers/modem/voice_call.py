@@ -1,0 +1,227 @@
+"""One call on a V.253 modem, from going off-hook to the last audio."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from dialproof.drivers.line.call import MUTE_S, TICK_S, CallAudio
+from dialproof.drivers.line.tone_dialling import no_dial_tone
+from dialproof.drivers.modem import dle
+from dialproof.drivers.modem.at import REPLY_S, AtChannel
+from dialproof.drivers.modem.formats import Format
+from dialproof.drivers.modem.line import WriteWatch, no_audio
+from dialproof.ivr.audio.dtmf import GAP_S, TONE_S
+from dialproof.ivr.audio.frame import Signal
+from dialproof.ivr.audio.pcm import Pcm, samples, seconds
+from dialproof.ivr.errors import LineError
+
+_CODES = {
+    ord("b"): Signal.BUSY,
+    ord("K"): Signal.BUSY,
+    ord("d"): Signal.DIAL_TONE,
+    ord("i"): Signal.DIAL_TONE,
+    ord("r"): Signal.RINGING,
+    ord("J"): Signal.REJECTED,
+    ord("l"): Signal.HANGUP,
+    dle.OVERRUN: Signal.OVERRUN,
+}
+_UNDERRUN = ord("u")
+_DIAL_RESULTS = {"BUSY": Signal.BUSY, "NO ANSWER": Signal.NO_ANSWER, "NO CARRIER": Signal.NO_ANSWER}
+_RESULTS_IN_CALL = _DIAL_RESULTS | {"NO CARRIER": Signal.HANGUP}
+_DIAL_LIMIT_S = 65.0  # Modems give up by themselves after 50 or 60 s.
+_SILENT_END_S = 0.4
+_MAX_EMPTY_STREAMS = 3
+_PLAY_BLOCK = samples(0.1)
+_PLAY_AHEAD_S = 0.5
+
+
+@dataclass
+class Learned:
+    """What a modem shows only when off-hook, kept for its later calls."""
+
+    half_duplex: bool = False
+    slow_dial: bool = False  # It accepts +VRN=0 and still waits for the ringing to end.
+    key_form: Literal["timed", "bare", "audio"] = "timed"
+
+
+class VoiceCall:
+    def __init__(self, at: AtChannel, audio: CallAudio, form: Format, learned: Learned) -> None:
+        self._at = at
+        self._audio = audio
+        self._format = form
+        self._learned = learned
+        self._dialled = False
+        self._duplex = False
+        at.on_stream = self._on_stream
+        at.on_audio = self._on_audio
+        at.on_code = self._on_code
+        at.on_fault = audio.fail
+
+    async def start(self, command: str, expected_s: float) -> None:
+        """Go off-hook. If the modem takes longer than it should, the wait becomes gap frames."""
+        audio = self._audio
+        audio.run(self._converse(command))
+        audio.run(self._keep_time())
+        if not await audio.changed.until(lambda: self._dialled or audio.failed, expected_s):
+            audio.deafen()
+        audio.check()
+
+    def transmit(self) -> None:
+        if self._duplex and self._at.streaming and not self._audio.failed:
+            pcm = self._audio.due()
+            if len(pcm):
+                self._at.port.write(dle.shield(self._format.encode(pcm)))
+
+    def _on_stream(self, streaming: bool) -> None:
+        audio = self._audio
+        if streaming:
+            audio.listen()
+            return
+        if self._duplex:
+            # The modem left duplex by itself, and drops what it had not played yet.
+            if audio.outbox.in_flight_at(audio.inbox.received):
+                audio.signal(Signal.UNDERRUN)
+            if audio.lockstep:
+                audio.inbox.fill_to(audio.outbox.written)
+        self._duplex = False
+        audio.deafen()
+        audio.changed.ring()
+
+    def _on_audio(self, data: bytes) -> None:
+        self._audio.hear(self._format.decode(data))
+        if not self._audio.lockstep:
+            self.transmit()
+
+    def _on_code(self, code: int) -> None:
+        audio, signal = self._audio, _CODES.get(code)
+        if code == _UNDERRUN:
+            # Idle silence can run dry harmlessly, and keys are written whole.
+            if self._duplex and audio.outbox.speaking_at(audio.inbox.received):
+                audio.signal(Signal.UNDERRUN)
+        # Dial tone and breaks in loop current are normal while a call is being set up.
+        elif signal and (self._dialled or signal not in (Signal.DIAL_TONE, Signal.HANGUP)):
+            audio.signal(signal)
+
+    async def _keep_time(self) -> None:
+        audio, writes = self._audio, WriteWatch(self._at.port)
+        while True:
+            await asyncio.sleep(TICK_S)
+            audio.tick()
+            if not self._at.streaming:
+                continue
+            if audio.quiet_s > _SILENT_END_S:
+                self._at.notice_silent_end()
+            if audio.quiet_s > MUTE_S:
+                raise no_audio(self._at.name)
+            writes.tick()
+            if not audio.lockstep:
+                self.transmit()
+
+    async def _converse(self, command: str) -> None:
+        audio = self._audio
+        reply = await self._at.ask(command, _DIAL_LIMIT_S if command[:3] == "ATD" else REPLY_S)
+        if reply.result.startswith("NO DIAL"):
+            raise no_dial_tone(self._at.name)
+        if reply.result in _DIAL_RESULTS:
+            self._dialled = True
+            audio.end(_DIAL_RESULTS[reply.result])
+            return
+        if not reply.ok:
+            raise LineError(
+                f"Modem {self._at.name} refused to go off-hook and dial ({reply.result}). Check "
+                "the phone cable, and that the modem's country setting allows the number."
+            )
+        self._learned.slow_dial |= audio.deaf
+        if not self._learned.half_duplex and not await self._start_duplex():
+            self._learned.half_duplex = True
+        await self._stream()
+
+    async def _start_duplex(self) -> bool:
+        self._duplex = (await self._at.ask("AT+VTR")).ok
+        self.transmit()
+        return self._duplex
+
+    async def _stream(self) -> None:
+        """Keep audio flowing. A half-duplex modem stops listening whenever we have to send."""
+        at, audio, half = self._at, self._audio, self._learned.half_duplex
+        empty_streams = 0
+        while empty_streams < _MAX_EMPTY_STREAMS:
+            if half:
+                await at.require("AT+VRX")
+            self._dialled = True
+            audio.changed.ring()
+            began = audio.inbox.received
+            while at.streaming and not (half and audio.outbox.queue):
+                await self._idle(half)
+            by_itself = not at.streaming
+            brief = audio.inbox.received - began < samples(0.5)
+            empty_streams = empty_streams + 1 if by_itself and brief else 0
+            if not await at.end_stream(dle.END_LISTEN, REPLY_S):
+                raise at.no_reply("the end of its audio")
+            if at.stream_result in _RESULTS_IN_CALL:
+                audio.end(_RESULTS_IN_CALL[at.stream_result])
+                return
+            if half:
+                await self._send_queue()
+            else:
+                await at.flush_line()
+                if not await self._start_duplex():
+                    break
+        raise no_audio(at.name)
+
+    async def _idle(self, half: bool) -> None:
+        at, audio = self._at, self._audio
+        if half:
+            await audio.changed.until(lambda: not at.streaming or audio.outbox.queue, MUTE_S)
+        else:  # This bell is not rung for each frame.
+            await at.wait(lambda: not at.streaming, MUTE_S)
+
+    async def _send_queue(self) -> None:
+        audio = self._audio
+        while audio.outbox.queue:
+            audio.fill_gap()
+            sound, start = audio.outbox.queue.popleft(), audio.inbox.received
+            audio.outbox.place(sound, start)
+            # The gap after the last key is spent listening, since the next prompt may begin there.
+            last = not audio.outbox.queue
+            length = samples(TONE_S) if sound.key and last else len(sound.pcm)
+            began = time.monotonic()
+            if not (sound.key and await self._press(sound.key, last)):
+                await self._play(sound.pcm[:length])
+            if not audio.lockstep:  # Some modems say OK before the tone is over.
+                await asyncio.sleep(began + seconds(length) - time.monotonic())
+            audio.inbox.fill_to(start + length)
+
+    async def _press(self, key: str, last: bool) -> bool:
+        """Have the modem make the tone. False if it knows no form of +VTS."""
+        at, learned = self._at, self._learned
+        tone, gap = round(TONE_S * 100), round(GAP_S * 100)
+        if learned.key_form == "timed":
+            if (await at.ask(f"AT+VTS={{{key},{tone}}}" + ("" if last else f",[,,{gap}]"))).ok:
+                return True
+            learned.key_form = "bare"
+        if learned.key_form == "bare":
+            await at.ask(f"AT+VTD={tone}")
+            if (await at.ask(f"AT+VTS={key}")).ok:
+                if not last:
+                    await asyncio.sleep(GAP_S)
+                return True
+            learned.key_form = "audio"
+        return False
+
+    async def _play(self, pcm: Pcm) -> None:
+        at, audio = self._at, self._audio
+        await at.require("AT+VTX")
+        reply, began = at.expect(), time.monotonic()
+        for start in range(0, len(pcm), _PLAY_BLOCK):
+            # Paced, so that a hang-up never has to queue behind the speech.
+            if not audio.lockstep:
+                await asyncio.sleep(began + seconds(start) - _PLAY_AHEAD_S - time.monotonic())
+                if start and time.monotonic() - began > seconds(start):
+                    audio.signal(Signal.UNDERRUN)
+            at.port.write(dle.shield(self._format.encode(pcm[start : start + _PLAY_BLOCK])))
+        at.send_codes(dle.END_PLAY)
+        unplayed_s = seconds(len(pcm)) if audio.lockstep else _PLAY_AHEAD_S
+        if not await at.wait(lambda: reply.result, unplayed_s + REPLY_S):
+            raise at.no_reply("the end of our audio")
