@@ -1,0 +1,101 @@
+"""Finds installed models. A model is a folder, and its contents decide the engine."""
+
+import difflib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from dialproof.config.folders import models_dir
+from dialproof.drivers.asr.catalogue import CATALOGUE, DEFAULT_MODEL
+from dialproof.drivers.asr.load import engine_of
+from dialproof.ivr.errors import EngineError
+
+
+@dataclass(frozen=True)
+class Installed:
+    name: str
+    engine: str
+    folder: Path
+
+
+def piper_voices(folder: Path) -> list[Path]:
+    return [onnx for onnx in sorted(folder.glob("*.onnx")) if Path(f"{onnx}.json").is_file()]
+
+
+def is_checkpoint(folder: Path) -> bool:
+    """Whisper as it is published, before conversion."""
+    return (folder / "model.safetensors").is_file()
+
+
+def kind_of(folder: Path) -> str | None:
+    """The engine: vosk, whisper or piper. None for a folder that holds no usable model."""
+    return engine_of(folder) or ("piper" if piper_voices(folder) else None)
+
+
+def installed_models() -> list[Installed]:
+    return [
+        Installed(folder.name, engine, folder)
+        for folder in sorted(models_dir().glob("[!.]*"))
+        if (engine := kind_of(folder))
+    ]
+
+
+def default_model() -> Installed | None:
+    """Vosk before Whisper; within each, the catalogue's order and then the name."""
+    rank = {name: index for index, name in enumerate(CATALOGUE)}
+    return min(
+        (model for model in installed_models() if model.engine != "piper"),
+        key=lambda model: (model.engine != "vosk", rank.get(model.name, len(rank))),
+        default=None,
+    )
+
+
+def find_model(name_or_folder: str | None) -> Path:
+    """The folder of a recognition model. An installed name wins over a folder of that name."""
+    if not name_or_folder:
+        if model := default_model():
+            return model.folder
+        raise EngineError(f"No speech model is installed. {_how_to_get(DEFAULT_MODEL)}")
+    installed = {model.name: model.folder for model in installed_models()}
+    folder = installed.get(name_or_folder) or Path(os.path.expanduser(name_or_folder))
+    kind = kind_of(folder)
+    if kind == "piper":
+        raise EngineError(
+            f"{name_or_folder} is a voice, which speaks and cannot listen. "
+            "Choose a Vosk or Whisper model from `dialproof models list`."
+        )
+    if kind:
+        return folder
+    if folder.is_file() or is_checkpoint(folder):
+        raise EngineError(
+            f"{folder} has to be imported first: run `dialproof models import {folder}`, "
+            "then use the name that it prints."
+        )
+    if name_or_folder in CATALOGUE:
+        raise EngineError(
+            f"The model {name_or_folder} is not installed. {_how_to_get(name_or_folder)}"
+        )
+    if folder.is_dir():
+        raise EngineError(
+            f"{folder} holds no Vosk or Whisper model. Name the model's own folder, "
+            "or let `dialproof models import` look for one inside it."
+        )
+    raise EngineError(
+        f"There is no model or folder named {name_or_folder!r}. "
+        f"{suggestion(name_or_folder, [*installed, *CATALOGUE])}"
+        "See `dialproof models list`, and get one with `dialproof models fetch NAME` "
+        "or, with no internet, `dialproof models import PATH`."
+    )
+
+
+def suggestion(name: str, names: Iterable[str]) -> str:
+    near = difflib.get_close_matches(name, list(names), n=1)
+    return f"Did you mean {near[0]}? " if near else ""
+
+
+def _how_to_get(name: str) -> str:
+    return (
+        f"Run `dialproof models fetch {name}`. With no internet here, fetch it on another "
+        "machine, copy its folder or zip over, and run `dialproof models import PATH`."
+    )
