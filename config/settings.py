@@ -1,0 +1,205 @@
+"""The settings file's keys. dialproof.toml, beside this file, explains each one."""
+
+import os
+import re
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Literal, Self, get_args
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
+
+
+def _shaped(pattern: str, wanted: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"must be {wanted}")
+        return text
+
+    return AfterValidator(check)
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path())
+    return folder / os.path.expanduser(path)
+
+
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError('must be a time zone such as "Europe/London"') from None
+    return name
+
+
+def _host_and_port(text: str) -> str:
+    match = re.fullmatch(r"[0-9A-Za-z][0-9A-Za-z.-]{0,252}(?::([0-9]{1,5}))?", text)
+    if not match or not 0 < int(match[1] or 1) < 65536:
+        raise ValueError('must be a host or host:port, such as "192.0.2.10:5060"')
+    return text
+
+
+def _clock_time(value: object) -> object:
+    if isinstance(value, time):
+        return value
+    if isinstance(value, str) and (m := re.fullmatch(r"(\d\d?):(\d\d)(?::00)?", value)):
+        return time(0) if m.groups() == ("24", "00") else time(int(m[1]), int(m[2]))
+    raise ValueError('must be a 24-hour time such as "22:00"')
+
+
+_Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+_Text = Annotated[str, _shaped(r"[^\x00-\x1f\x7f]{1,255}", "1 to 255 characters on one line")]
+_Prefix = Annotated[str, _shaped(r"[0-9]{0,8}", 'up to 8 digits, such as "0"')]
+_Clock = Annotated[time, BeforeValidator(_clock_time)]
+_Numbers = Annotated[tuple[_Text, ...], Field(max_length=10_000)]
+_Address = Annotated[str, AfterValidator(_host_and_port)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class CustomTone(Table):
+    kind: Literal["dial", "ringback", "busy", "congestion", "unobtainable", "sit", "fax", "howler"]
+    frequencies_hz: tuple[Annotated[float, Field(ge=200, le=3400, strict=True)], ...] = Field(
+        min_length=1, max_length=4
+    )
+    cadence_ms: tuple[Annotated[StrictInt, Field(ge=50, le=20_000)], ...] = Field(
+        default=(), max_length=12
+    )
+
+    @field_validator("cadence_ms")
+    @classmethod
+    def _in_pairs(cls, cadence: tuple[int, ...]) -> tuple[int, ...]:
+        if len(cadence) % 2:
+            raise ValueError("must be on and off times in pairs, such as [500, 500]")
+        return cadence
+
+
+class Tones(Table):
+    country: Annotated[Literal["us", "uk", "de", "fr", "au", "in", "jp"], _Lower] | None = None
+    custom: tuple[CustomTone, ...] = Field(default=(), max_length=64)
+
+
+class QuietPeriod(Table):
+    start: _Clock = time(0)
+    end: _Clock = time(0)
+    days: tuple[Annotated[Weekday, _Lower], ...] = Field(default=WEEKDAYS, min_length=1)
+
+
+class Dialling(Table):
+    answer_timeout_seconds: float = Field(default=45, ge=1, le=300, strict=True)
+    prompt_timeout_seconds: float = Field(default=15, ge=1, le=900, strict=True)
+    max_call_minutes: float = Field(default=10, gt=0, le=15, strict=True)
+    emergency_numbers: tuple[Annotated[str, _shaped("[0-9]{2,15}", "2 to 15 digits")], ...] = ()
+    not_emergency: _Numbers = ()
+    allow: _Numbers | None = None
+    max_calls_per_hour: StrictInt | None = Field(default=None, ge=1, le=100_000)
+    time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
+    quiet_hours: tuple[QuietPeriod, ...] = ()
+
+
+class BaseLine(Table):
+    """What every kind of line has: a name and a dial plan."""
+
+    name: _Text
+    outside_prefix: Annotated[str, _shaped(r"[0-9*#]{0,16}", 'up to 16 keys, such as "9"')] = ""
+    after_prefix: Literal["nothing", "pause", "dial_tone"] = "nothing"
+    extension_digits: StrictInt = Field(default=5, ge=0, le=15)
+    extensions: _Numbers = ()
+    country_code: Annotated[str, _shaped("[1-9][0-9]{0,2}", 'digits such as "44"')] | None = None
+    national_prefix: _Prefix | None = None
+    international_prefix: Annotated[str, _shaped("[0-9]{1,8}", 'digits such as "00"')] | None = None
+
+
+class ModemLine(BaseLine):
+    kind: Literal["modem"] = "modem"
+    device: _Text
+    blind_dial: StrictBool = False
+
+
+class CellularLine(BaseLine):
+    kind: Literal["cellular"] = "cellular"
+    after_prefix: Literal["nothing"] = "nothing"  # The whole number goes out in one message.
+    device: _Text
+    audio_device: _Text
+    family: Annotated[Literal["simcom", "quectel", "huawei"], _Lower] | None = None
+    keys: Literal["command", "audio"] = "command"
+
+
+class SoundLine(BaseLine):
+    kind: Literal["sound"] = "sound"
+    input: _Text
+    output: _Text
+    hook: Literal["modem", "dtr", "person"]
+    hook_device: _Text | None = None
+    rate: StrictInt | None = Field(default=None, ge=8000, le=192_000)
+
+    @model_validator(mode="after")
+    def _hook_has_its_device(self) -> Self:
+        if self.hook != "person" and self.hook_device is None:
+            raise ValueError(f'hook = "{self.hook}" needs hook_device, its serial port')
+        if self.hook == "person" and self.hook_device is not None:
+            raise ValueError('hook = "person" uses no hook_device; remove one of them')
+        return self
+
+
+class SipLine(BaseLine):
+    # pydantic's base class has a `register` of its own, so the attribute needs another name.
+    model_config = ConfigDict(populate_by_name=True)
+
+    kind: Literal["sip"] = "sip"
+    after_prefix: Literal["nothing"] = "nothing"
+    server: _Address
+    user: Annotated[str, _shaped(r"[0-9A-Za-z+._-]{1,64}", "letters, digits and + . _ -")] = (
+        "dialproof"
+    )
+    password_file: Annotated[Path, AfterValidator(_beside_the_file)] | None = None
+    password_env: (
+        Annotated[str, _shaped(r"[A-Za-z_][A-Za-z0-9_]*", "an environment variable's name")] | None
+    ) = None
+    registers: StrictBool = Field(default=False, validation_alias="register")
+    transport: Annotated[Literal["udp", "tcp", "tls"], _Lower] = "udp"
+    bind: _Address | None = None
+    dtmf: Annotated[Literal["rfc4733", "inband"], _Lower] = "rfc4733"
+    codec: Annotated[Literal["pcmu", "pcma"], _Lower] = "pcmu"
+    dials_plus: StrictBool = True
+
+    @model_validator(mode="after")
+    def _one_password(self) -> Self:
+        if self.password_file and self.password_env:
+            raise ValueError("give password_file or password_env, not both")
+        return self
+
+
+LineSettings = ModemLine | CellularLine | SoundLine | SipLine
+
+
+class Settings(Table):
+    model_config = ConfigDict(populate_by_name=True)
+
+    model: _Text | None = None
+    tones: Tones = Tones()
+    dialling: Dialling = Dialling()
+    lines: tuple[Annotated[LineSettings, Field(discriminator="kind")], ...] = Field(
+        default=(), validation_alias="line", max_length=1000
+    )
+
+    @field_validator("model")
+    @classmethod
+    def _folder_beside_the_file(cls, model: str | None, info: ValidationInfo) -> str | None:
+        return str(_beside_the_file(Path(model), info)) if model and "/" in model else model
