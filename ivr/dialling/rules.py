@@ -1,0 +1,143 @@
+"""Decides whether a number may be dialled. Only this module makes a `Cleared`."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+from dialproof.ivr.dialling.cleared import Cleared
+from dialproof.ivr.dialling.emergency import EMERGENCY_NUMBERS, FULL_LENGTH, Sighting, sightings
+from dialproof.ivr.dialling.number import read_number
+from dialproof.ivr.dialling.plan import DialPlan
+from dialproof.ivr.dialling.quiet import QuietHours
+from dialproof.ivr.errors import InputError
+
+MAX_KEYS = 64
+_PLUS_NUMBER = re.compile(r"\+[1-9][0-9]{6,14}(,.*)?")
+# Whole numbers whose country code only looks like a prefix or an emergency number:
+# India (+91 11), Japan (+81 120), Iran (+98 911) and international freephone (+800 0).
+_LOOKALIKE = re.compile(r"\+(91[0-9]{10}|81[0-9]{9,10}|98[0-9]{10}|800[0-9]{8})")
+_AUSTRALIA = "61"
+
+
+@dataclass(frozen=True)
+class Rules:
+    extra_emergency_numbers: frozenset[str] = frozenset()
+    outside_prefixes: frozenset[str] = frozenset()  # Of every line, in case two are swapped.
+    not_emergency: frozenset[str] = frozenset()  # As `read_number` returns them.
+    allow: tuple[re.Pattern[str], ...] | None = None  # None allows every number.
+    max_calls_per_hour: int | None = None
+    quiet_hours: tuple[QuietHours, ...] = ()
+    time_zone: tzinfo | None = None  # None takes a time in the zone that it comes in.
+
+    def __post_init__(self) -> None:
+        for entry in sorted(self.not_emergency):
+            for seen in sightings(_keys_in(entry), self.emergency_numbers, self.outside_prefixes):
+                if seen.alone:
+                    raise InputError(
+                        f"{entry} cannot be listed in not_emergency: it is {_describe(seen)}. "
+                        "Remove it."
+                    )
+
+    @property
+    def emergency_numbers(self) -> frozenset[str]:
+        return EMERGENCY_NUMBERS | self.extra_emergency_numbers
+
+    def quiet_at(self, now: datetime) -> QuietHours | None:
+        local = now.astimezone(self.time_zone) if self.time_zone else now
+        return next((period for period in self.quiet_hours if period.covers(local)), None)
+
+
+def begins_with_emergency(digits: str) -> bool:
+    """Whether these keys could call for help if they fell on a dial tone."""
+    return bool(sightings(digits, EMERGENCY_NUMBERS, ()))
+
+
+def clear(number: str, plan: DialPlan, rules: Rules) -> Cleared:
+    """What the line dials for this number. Raises InputError with the reason for a refusal."""
+    typed = read_number(number)
+    is_address = typed.startswith("sip:")
+    if is_address and re.match(r"sip:sos[.@]", typed, re.I):
+        raise InputError(f"Refused to dial {typed}: sos is the address of the emergency services.")
+    local = typed if is_address else plan.localise(typed)
+    prefix = "" if is_address else plan.prefix_for(typed)
+    if not is_address and len(prefix + local) > MAX_KEYS:
+        raise InputError(f"The number is over {MAX_KEYS} keys long. Put menu keys in the flow.")
+    _refuse_emergency(typed, prefix, local, plan, rules)
+
+    if is_address and not plan.dials_sip:
+        raise InputError(f"Only a SIP line can call {typed}. Give a phone number, or a SIP line.")
+    if typed.startswith("+") and not _PLUS_NUMBER.fullmatch(typed):
+        raise InputError(
+            f"{typed} is not a whole international number. After + come the country code "
+            "and the number, 7 to 15 digits in all."
+        )
+    if "," in typed and not plan.dials_pauses:
+        raise InputError(
+            f"This line cannot pause in {typed}. Remove the comma, and put later keys in the flow."
+        )
+    if rules.allow is not None and not any(
+        pattern.fullmatch(form) for pattern in rules.allow for form in (typed, local)
+    ):
+        raise InputError(
+            f"Refused to dial {typed}: it is not on the allow list. "
+            "If it is yours to test, add it to `allow` under [dialling]."
+        )
+    return Cleared(prefix + local)
+
+
+def _refuse_emergency(typed: str, prefix: str, local: str, plan: DialPlan, rules: Rules) -> None:
+    numbers = rules.emergency_numbers
+    prefixes = (rules.outside_prefixes | {plan.outside_prefix}) - {""}
+    keys, dialled = _keys_in(typed), prefix + _keys_in(local)
+    lookalike = _LOOKALIKE.fullmatch(keys)
+    as_typed = [] if lookalike else sightings(keys, numbers, prefixes)
+    if lookalike and dialled == keys:
+        as_dialled = []  # The network gets the +, so it reads a country code.
+    elif _goes_abroad(typed, plan):
+        # The plan wrote this 011 or 00 itself, so it is no outside-line prefix. And 0 for a
+        # line, then 00, is how much of Europe calls abroad: 000 is Australia's alone.
+        numbers -= {"000"} if plan.country_code != _AUSTRALIA else set()
+        as_dialled = sightings(dialled, numbers, prefixes, guess_prefixes=False)
+    else:
+        as_dialled = sightings(dialled, numbers, prefixes)
+    if lookalike:  # Numbers that the user added hold whatever they look like.
+        as_typed = sightings(keys, rules.extra_emergency_numbers, (), guess_prefixes=False)
+    seen = as_typed + as_dialled
+    if not seen:
+        return
+
+    shown = typed if prefix + local == typed else f"{typed} (dialled as {prefix}{local})"
+    if alone := next((one for one in seen if one.alone), None):
+        raise InputError(f"Refused to dial {shown}: it is {_describe(alone)}.")
+    # An entry for extension 1105 says nothing of 9-1105, which an exchange reads as 911.
+    prefix_is_harmless = not prefix or (
+        len(local) >= FULL_LENGTH and all(one.behind for one in as_dialled)
+    )
+    entry = typed if prefix_is_harmless else plan.outside_prefix + local
+    if entry not in rules.not_emergency:
+        raise InputError(
+            f"Refused to dial {shown}: it begins with {_describe(seen[0])}. If you are sure "
+            f'that it is an ordinary number, add "{entry}" to `not_emergency` under [dialling].'
+        )
+
+
+def _goes_abroad(typed: str, plan: DialPlan) -> bool:
+    """A whole + number of another country, from a line that knows its own."""
+    return (
+        plan.country_code is not None
+        and re.fullmatch(r"\+[0-9]{10,15}", typed) is not None
+        and not typed.startswith(f"+{plan.country_code}")
+    )
+
+
+def _keys_in(number: str) -> str:
+    """A PBX may dial the keys that a SIP user begins with, whatever follows them."""
+    if not number.startswith("sip:"):
+        return number
+    user = re.sub(r"[._-]|(?<=.)\+", "", number.removeprefix("sip:").partition("@")[0])
+    return re.split("[A-Za-z]", user)[0]
+
+
+def _describe(seen: Sighting) -> str:
+    behind = f" behind {seen.behind}" if seen.behind.strip("+") else ""
+    return f"the emergency number {seen.number}{behind}"
