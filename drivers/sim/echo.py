@@ -1,0 +1,17 @@
+"""The reflection from a line's hybrid."""
+
+import numpy as np
+
+from dialproof.ivr.audio.pcm import Pcm, samples, to_pcm
+
+
+class Echo:
+    def __init__(self, loss_db: float, delay_ms: float) -> None:
+        self._gain = 10 ** (-loss_db / 20)
+        self._in_flight = np.zeros(samples(delay_ms / 1000))
+
+    def add(self, received: Pcm, sent: Pcm) -> Pcm:
+        """What is received, with the echo of what was sent earlier."""
+        line = np.concatenate([self._in_flight, sent * self._gain])
+        self._in_flight = line[len(sent) :]
+        return to_pcm(received + line[: len(sent)])

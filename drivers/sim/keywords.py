@@ -1,0 +1,112 @@
+"""Spoken keywords, recognised by warping an utterance onto templates. No model is needed."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import numpy.typing as npt
+
+from dialproof.ivr.audio.pcm import FRAME, RATE, Pcm, join
+
+Template = npt.NDArray[np.float64]
+
+_WINDOW = 200
+_HOP = 80
+_BANDS = 20
+_CEPSTRA = 12
+_RANGE_DB = 30  # Line noise and the codec rule whatever is quieter than this.
+_MAX_DISTANCE = 0.2
+_SPEECH_RMS = 200
+_MIN_SPEECH_FRAMES = 5
+_MAX_FRAMES = 20 * RATE // FRAME
+_ECHO_FRAMES = 15
+_ECHO_SHARE = 0.2
+
+
+def _mel_filters() -> Template:
+    edges = np.geomspace(700 + 250, 700 + 3400, _BANDS + 2) - 700
+    hz = np.fft.rfftfreq(256, 1 / RATE)
+    return np.array([np.interp(hz, edges[b : b + 3], [0, 1, 0]) for b in range(_BANDS)]).T
+
+
+_FILTERS = _mel_filters()
+_COSINES = np.cos(np.pi / _BANDS * np.outer(np.arange(_BANDS) + 0.5, np.arange(_CEPSTRA + 1)))
+
+
+def template(pcm: Pcm) -> Template:
+    """Cepstra every 10 ms, free of level, with the silence at each end cut off."""
+    padded = np.pad(pcm.astype(np.float64), _WINDOW)
+    emphasised = padded[1:] - 0.9 * padded[:-1]
+    windows = np.lib.stride_tricks.sliding_window_view(emphasised, _WINDOW)[::_HOP]
+    bands = np.abs(np.fft.rfft(windows * np.hamming(_WINDOW), 256)) ** 2 @ _FILTERS + 1e-9
+    power = bands.sum(axis=1)
+    loud = np.flatnonzero(power > power.max() * 10 ** (-(_RANGE_DB - 8) / 10))
+    floored = bands[loud[0] : loud[-1] + 1] / bands.max() + 10 ** (-_RANGE_DB / 10)
+    cepstra = np.log(floored) @ _COSINES
+    cepstra[:, 0] *= 0.4
+    return np.asarray(cepstra - cepstra.mean(axis=0))
+
+
+def _warp(costs: Template) -> float:
+    """The cheapest mean cost of giving each row a column, at up to twice the pace."""
+    best = np.full(costs.shape[1] + 2, np.inf)
+    best[2:5] = 0
+    for row in costs:
+        best[2:] = row + np.minimum(np.minimum(best[2:], best[1:-1]), best[:-2])
+    return float(best[-3:].min() / len(costs))
+
+
+def distance(one: Template, other: Template) -> float:
+    """0 for the same sound, and about 1 for unrelated ones."""
+    squares = (one**2).sum(axis=1)[:, None] + (other**2).sum(axis=1)
+    costs = np.maximum(squares - 2 * one @ other.T, 0) / (squares.mean() + 1e-9)
+    return max(_warp(costs), _warp(costs.T))
+
+
+def recognise(pcm: Pcm, vocabulary: Mapping[str, Sequence[Template]]) -> str | None:
+    heard = template(pcm)
+    scores = [(distance(heard, t), word) for word, ts in vocabulary.items() for t in ts]
+    score, word = min(scores, default=(np.inf, ""))
+    return word if score <= _MAX_DISTANCE else None
+
+
+def _rms(frame: Pcm) -> float:
+    signal = frame.astype(np.float32)
+    return float(signal.dot(signal) / len(signal)) ** 0.5
+
+
+class Endpointer:
+    """Cuts the caller's audio into utterances."""
+
+    def __init__(self, end_frames: int) -> None:
+        self._end_frames = end_frames
+        self._played: deque[float] = deque(maxlen=_ECHO_FRAMES)
+        self._lead_in: deque[Pcm] = deque(maxlen=5)
+        self._frames: list[Pcm] = []
+        self._loud = 0
+        self._quiet = 0
+
+    @property
+    def speaking(self) -> bool:
+        return bool(self._frames)
+
+    def forget(self) -> None:
+        self._frames, self._loud, self._quiet = [], 0, 0
+        self._lead_in.clear()
+
+    def feed(self, frame: Pcm, played: Pcm) -> Pcm | None:
+        """Return an utterance once it has ended. Sound far below `played` is its echo."""
+        self._played.append(_rms(played))
+        loud = _rms(frame) > max(_SPEECH_RMS, _ECHO_SHARE * max(self._played))
+        if not loud and not self._frames:
+            self._lead_in.append(frame)
+            return None
+        self._frames.append(frame)
+        self._loud += loud
+        self._quiet = 0 if loud else self._quiet + 1
+        if self._quiet < self._end_frames and len(self._frames) < _MAX_FRAMES:
+            return None
+        spoken = self._frames[: len(self._frames) - max(0, self._quiet - 8)]
+        utterance = join([*self._lead_in, *spoken]) if self._loud >= _MIN_SPEECH_FRAMES else None
+        self.forget()
+        return utterance

@@ -1,0 +1,53 @@
+"""What the phone system saw of each call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["off_hook", "dialled", "answered", "node", "key", "word", "hung_up", "on_hook"]
+
+
+@dataclass(frozen=True)
+class Event:
+    call: int
+    at_s: float
+    kind: Kind
+    value: str = ""
+
+
+@dataclass
+class CallLog:
+    call: int
+    on_event: Callable[[Event], None] | None = field(default=None, repr=False)
+    events: list[Event] = field(default_factory=list)
+
+    def add(self, at_s: float, kind: Kind, value: str = "") -> None:
+        event = Event(self.call, at_s, kind, value)
+        self.events.append(event)
+        if self.on_event:
+            self.on_event(event)
+
+    def values(self, kind: Kind) -> list[str]:
+        return [event.value for event in self.events if event.kind == kind]
+
+    @property
+    def number(self) -> str:
+        return "".join(self.values("dialled"))
+
+    @property
+    def nodes(self) -> list[str]:
+        return self.values("node")
+
+    @property
+    def keys(self) -> str:
+        """A key heard at a node that asks for a secret is "x"."""
+        return "".join(self.values("key"))
+
+    @property
+    def words(self) -> list[str]:
+        """Speech that was no keyword is "?"."""
+        return self.values("word")
+
+    @property
+    def on_hook(self) -> bool:
+        return bool(self.values("on_hook"))

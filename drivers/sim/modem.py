@@ -1,0 +1,196 @@
+"""What every simulated modem has: an AT command line, a hook, a clock and device faults."""
+
+import random
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from dialproof.drivers.sim.call import Call
+from dialproof.drivers.sim.echo import Echo
+from dialproof.drivers.sim.port import Port
+from dialproof.drivers.sim.system import PhoneSystem
+from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, silence
+
+_COMMAND = re.compile(
+    r"""\s*(?: (?P<dial>D)(?P<number>.*)
+             | (?P<extended>[+^][A-Z]+)(?P<argument>[^;]*);?
+             | (?P<basic>S\d+|&?[A-Z])(?P<value>\?|=?\d*);? )""",
+    re.VERBOSE,
+)
+_HARMLESS = re.compile(r"[LMQV]|&[CDK]|S\d+")
+_MAX_LINE = 512
+_MAX_UNSENT = 16384
+_FAILS_AFTER = samples(2)
+_STALL_S = 0.15
+_STALL_EVERY_S = 2.0
+
+# A command returns its result, or None if that comes later.
+Handler = Callable[[str], str | None]
+
+
+class Refused(Exception):
+    """The command's result is ERROR."""
+
+
+def integers(argument: str, *limits: range) -> list[int]:
+    """The values of "=1,2". Those at the end may be left out."""
+    values = argument[1:].split(",")
+    if not re.fullmatch(r"=\d+(,\d+)*", argument) or len(values) > len(limits):
+        raise Refused
+    if any(int(value) not in limit for value, limit in zip(values, limits, strict=False)):
+        raise Refused
+    return [int(value) for value in values]
+
+
+class Modem(ABC):
+    def __init__(self, system: PhoneSystem, ports: Sequence[Port], switches: Mapping[str, str]):
+        self.ports = ports
+        self.port = ports[0]
+        self.switches = switches
+        self.call: Call | None = None
+        self.commands: list[str] = []
+        self.device = switches["device"]
+        self.mute = self.device == "mute"
+        self.pulled = False
+        self._system = system
+        self._handlers: dict[str, Handler] = {"E": self._set_echo}
+        self._echo_commands = True
+        self._informed = False
+        self._pending = bytearray()
+        self._task: Iterator[Pcm] | None = None
+        self._line_echo: Echo | None = None
+        self._talked = 0
+        self._random = random.Random(0)
+
+    @property
+    @abstractmethod
+    def starved(self) -> bool:
+        """The next frame would break off audio that the host is sending."""
+
+    @property
+    def streaming(self) -> bool:
+        """The command port carries audio, which can wait for the next tick."""
+        return False
+
+    @abstractmethod
+    def step(self) -> None:
+        """Let 20 ms pass on the line."""
+
+    @abstractmethod
+    def receive(self) -> None:
+        """Take what the host has written."""
+
+    @abstractmethod
+    def room(self, port: Port) -> int:
+        """How many bytes this port can take now."""
+
+    @abstractmethod
+    def reset(self) -> None:
+        """Hang up and return to the power-on settings."""
+
+    def run_ahead(self) -> bool:
+        """In lockstep, do all that the host has made possible. False if a clock is needed."""
+        return False
+
+    @property
+    def backed_up(self) -> bool:
+        return any(len(port.unsent) > _MAX_UNSENT for port in self.ports)
+
+    def dtr_dropped(self) -> None:
+        self._pending.clear()
+        self.mute = self.device == "mute"
+        self.reset()
+
+    def deliver(self, now_s: float) -> None:
+        """Pass on what is waiting, in the manner that the delivery switch names."""
+        delivery = self.switches["delivery"]
+        for port in self.ports:
+            if self.mute:
+                port.unsent.clear()
+            elif delivery == "splits" and port.unsent:
+                port.flush(self._random.randint(1, len(port.unsent)))
+            elif delivery != "stalls" or now_s % _STALL_EVERY_S > _STALL_S:
+                port.flush()
+
+    def hang_up(self) -> None:
+        if self.call:
+            self.call.hang_up()
+        self.call = self._task = None
+
+    def _go_off_hook(self, number: str | None) -> Call:
+        if self.call:
+            self.call.hang_up()
+        self.call = self._system.call(number)
+        self._talked = 0
+        loss = self.switches["echo_db"]
+        delay_ms = float(self.switches["echo_ms"])
+        self._line_echo = None if loss == "none" else Echo(float(loss), delay_ms)
+        return self.call
+
+    def _exchange(self, sent: Pcm) -> Pcm:
+        if self.call is None:
+            return silence(len(sent))
+        heard = self.call.exchange(sent)
+        self._talked += len(sent) * (self.call.state in ("answered", "ended"))
+        if self._talked > _FAILS_AFTER and self.device in ("unplugged", "wedged"):
+            self.pulled, self.mute = self.device == "unplugged", True
+            self.device = "healthy"
+        return self._line_echo.add(heard, sent) if self._line_echo else heard
+
+    def _task_frame(self) -> Pcm:
+        """What a command that takes time, such as dialling, puts on the line next."""
+        task = self._task
+        frame = next(task, None) if task else None
+        if frame is None and self._task is task:
+            self._task = None
+        return silence(FRAME) if frame is None else frame
+
+    def _say(self, line: str) -> None:
+        self.port.write(f"\r\n{line}\r\n".encode())
+
+    def _inform(self, *lines: str) -> str:
+        self._say("\r\n".join(lines))
+        self._informed = True
+        return "OK"
+
+    def _take_command(self) -> bool:
+        """Run the next whole command line, if there is one."""
+        line, end, _ = bytes(self._pending).partition(b"\r")
+        if not end:
+            del self._pending[:-_MAX_LINE]
+            return False
+        del self._pending[: len(line) + 1]
+        start = line.upper().find(b"AT")
+        if start < 0 or self.mute:
+            return True
+        if self._echo_commands:
+            self.port.write(line[start:] + end)
+        self.commands.append(line[start:].decode("ascii", "replace"))
+        self._informed = False
+        result = self._run(self.commands[-1][2:].upper().replace(" ", ""))
+        if result and self._informed and self.switches["blank_line"] == "absent":
+            self.port.write(f"{result}\r\n".encode())
+        elif result:
+            self._say(result)
+        return True
+
+    def _run(self, line: str) -> str | None:
+        result: str | None = "OK"
+        while line and result == "OK":
+            match = _COMMAND.match(line)
+            if match is None:
+                return "ERROR"
+            name, argument = (group for group in match.groups() if group is not None)
+            line = line[match.end() :]
+            try:
+                if name in self._handlers:
+                    result = self._handlers[name](argument)
+                elif not _HARMLESS.fullmatch(name):
+                    raise Refused
+            except Refused:
+                return "ERROR"
+        return result
+
+    def _set_echo(self, argument: str) -> str:
+        self._echo_commands = argument == "1"
+        return "OK"

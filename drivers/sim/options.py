@@ -1,0 +1,48 @@
+"""How a simulated phone system behaves, and how it is broken."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dialproof.ivr.flow.model import Context
+
+Outcome = Literal["answer", "busy", "congestion", "sit", "fax", "no_answer", "no_dial_tone"]
+TypeAhead = Literal["cut", "ignore", "buffer"]
+AfterHangUp = Literal["silence", "busy", "dial", "howler"]
+
+
+@dataclass(frozen=True)
+class Habits:
+    """Ways in which healthy phone systems differ."""
+
+    country: str = "us"
+    ring_s: float = 1.0
+    repeat_overlap: bool = False  # Say a successor's text again after a node that ends with it.
+    alternative: int = 0  # 0 is `prompt`, 1 the first alternative.
+    play_optional: bool = True
+    hold_s: float = 12.0
+    linger_s: float = 5.0  # Quiet between a terminal prompt and the hang-up.
+    after_hang_up: AfterHangUp = "silence"
+    outside_prefix: str = ""  # Followed by a second dial tone.
+    context: Context = field(default_factory=dict)
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True)
+class Faults:
+    """Each mapping is keyed by node id. The default is a healthy system."""
+
+    misroute: Mapping[str, str] = field(default_factory=dict)  # "NODE", or "SOURCE:INPUT".
+    wording: Mapping[str, str] = field(default_factory=dict)
+    recording: Mapping[str, str] = field(default_factory=dict)
+    silent: frozenset[str] = frozenset()
+    hang_up_s: Mapping[str, float] = field(default_factory=dict)  # So far into the prompt.
+    delay_s: Mapping[str, float] = field(default_factory=dict)
+    pause_s: Mapping[str, float] = field(default_factory=dict)
+    noise_dbfs: float | None = None
+    echo_db: float | None = None  # Loss, so 10 is louder than 20.
+    echo_ms: int = 60
+    deaf: bool = False
+    type_ahead: TypeAhead = "cut"
+    outcome: Outcome = "answer"
+    calls: frozenset[int] = frozenset()  # Counted from 1. Empty means every call.

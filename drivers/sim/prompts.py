@@ -1,0 +1,96 @@
+"""The phone system's sounds: recordings, synthesised prompts, music and keyword templates."""
+
+import re
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from dialproof.config.folders import ALLISON, ASTERISK_SOUNDS
+from dialproof.drivers.audiofile import read_audio
+from dialproof.drivers.sim import keywords, tones
+from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, silence
+from dialproof.ivr.flow.model import Context, Node, fill
+from dialproof.ivr.ports import Voice
+
+_SLOT = re.compile(r"(?<!\{)\{\s*(\w+)\s*(?::\s*(\w+)\s*)?\}(?!\})")
+_EXAMPLES = {
+    "number": "42",
+    "digits": "4 7 1 9",
+    "money": "25 dollars and 50 cents",
+    "date": "March 3rd",
+    "time": "9:30 AM",
+    "any": "Alex Morgan",
+}
+_CACHED_SOUNDS = 1024
+_MUSIC_S = 60
+
+
+def spoken_text(node: Node, text: str, context: Context) -> str:
+    """A wording with its `{{variables}}` and `{slots}` filled in."""
+
+    def example(slot: re.Match[str]) -> str:
+        rule = node.prompt_variables.get(slot[1])
+        value = rule and (rule.example or rule.equals)
+        bound = rule and (rule.min if rule.min is not None else rule.max)
+        if not value and bound is not None:
+            value = f"{bound:.2f}".removesuffix(".00")
+        if not value:
+            return _EXAMPLES.get(slot[2] or "any", _EXAMPLES["any"])
+        value = fill(value, context)
+        if slot[2] == "money" and (amount := re.fullmatch(r"\$?([\d,]+)(?:\.(\d\d))?", value)):
+            cents = int(amount[2] or 0)
+            return f"{amount[1]} dollars" + (f" and {cents} cents" if cents else "")
+        return " ".join(value) if slot[2] == "digits" and value.isdigit() else value
+
+    return fill(_SLOT.sub(example, text), context)
+
+
+def with_pause(pcm: Pcm, pause_s: float) -> Pcm:
+    """Insert silence at the quietest 100 ms of the middle half, so that no word is split."""
+    power = np.square(pcm[: len(pcm) // FRAME * FRAME], dtype=float).reshape(-1, FRAME).sum(axis=1)
+    if len(power) < 8:
+        return pcm
+    quarter = len(power) // 4
+    middle = np.convolve(power, np.ones(5), "same")[quarter:-quarter]
+    cut = (quarter + int(middle.argmin())) * FRAME
+    return join([pcm[:cut], silence(samples(pause_s)), pcm[cut:]])
+
+
+class Sounds:
+    """Makes each sound once, on a thread of its own, so that it can be asked for early."""
+
+    def __init__(self, voice: Voice, callers: Sequence[Voice], folders: Sequence[Path]) -> None:
+        self._voice = voice
+        self._callers = callers
+        self._folders = (*folders, ALLISON)
+        self._worker = ThreadPoolExecutor(1, "sim-sounds")
+        cached = lru_cache(_CACHED_SOUNDS)
+        self.prompt: Callable[[str, str | None], Future[Pcm]] = cached(
+            lambda text, recording: self._worker.submit(self._prompt, text, recording)
+        )
+        self.templates: Callable[[str], Future[list[keywords.Template]]] = cached(
+            lambda word: self._worker.submit(self._templates, word)
+        )
+
+    def find(self, recording: str) -> Path | None:
+        names = (recording, f"{recording}.wav")
+        paths = (folder / name for folder in self._folders for name in names)
+        return next((path for path in paths if path.is_file()), None)
+
+    @cached_property
+    def music(self) -> Pcm:
+        track = min((ASTERISK_SOUNDS.parent / "moh").glob("*.wav"), default=None)
+        if track is None:
+            return tones.cycle("music", "us")
+        return read_audio(track)[: samples(_MUSIC_S)].copy()
+
+    def _prompt(self, text: str, recording: str | None) -> Pcm:
+        if recording and (path := self.find(recording)):
+            return read_audio(path)
+        return self._voice.speak(text) if text else silence(0)
+
+    def _templates(self, word: str) -> list[keywords.Template]:
+        return [keywords.template(voice.speak(word)) for voice in self._callers]

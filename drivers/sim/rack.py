@@ -1,0 +1,198 @@
+"""Runs simulated modems: one loop, one clock and one phone system for all of them."""
+
+import os
+import select
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Self
+
+from dialproof.drivers.sim.modem import Modem
+from dialproof.drivers.sim.port import OpenWatch, Port
+from dialproof.drivers.sim.switches import CELLULAR, settle
+from dialproof.drivers.sim.system import PhoneSystem
+from dialproof.drivers.sim.voice_modem import VoiceModem
+from dialproof.ivr.audio.pcm import FRAME, seconds
+from dialproof.ivr.errors import InputError
+
+MAX_MODEMS = 128
+_MIN_TICK_S = 0.002
+# After our own stall, the host gets this long to send what it could not have known was due.
+_GRACE_S = 0.5
+_MAX_BURST_FRAMES = 25
+
+
+@dataclass
+class _Slot:
+    links: tuple[Path, ...]
+    modem: Modem | None = None
+    due_s: float = 0
+
+
+class SimulatedModems:
+    """A context manager that serves a modem at each link from a background thread."""
+
+    def __init__(
+        self,
+        system: PhoneSystem,
+        links: Sequence[Path],
+        *,
+        audio_links: Sequence[Path] = (),
+        switches: Mapping[str, str] | None = None,
+        speed: float = 1.0,
+        lockstep: bool = False,
+    ) -> None:
+        self._switches = settle(switches or {})
+        self._cellular = self._switches["family"] in CELLULAR
+        if len(audio_links) != len(links) * self._cellular:
+            raise InputError(
+                "A cellular modem has two ports, and a voice modem one. Give an --audio-link "
+                f"for each --link if, and only if, the family is one of {', '.join(CELLULAR)}."
+            )
+        if len(links) > MAX_MODEMS:
+            raise InputError(f"One simulator serves at most {MAX_MODEMS} modems. Start another.")
+        self._system = system
+        self._slots = [_Slot((link, *audio_links[i : i + 1])) for i, link in enumerate(links)]
+        self._lockstep = lockstep
+        self._speed = speed
+        self._frame_s = seconds(FRAME) / speed / (1 + float(self._switches["clock_percent"]) / 100)
+        self._tick_s = max(_MIN_TICK_S, self._frame_s)
+        self._forgive_until_s = 0.0
+        self._requests: SimpleQueue[tuple[Callable[[], None], Future[None]]] = SimpleQueue()
+        self._stopping = False
+        self._failure: Exception | None = None
+        self._thread = threading.Thread(target=self._serve, name="sim-modems", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._watch = OpenWatch()
+        try:
+            for slot in self._slots:
+                self._plug(slot, self._switches)
+        except BaseException:
+            self._release()
+            raise
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        self.wait()
+        if self._failure:
+            raise self._failure
+
+    def stop(self) -> None:
+        """Safe to call from a signal handler."""
+        self._stopping = True
+
+    def wait(self) -> None:
+        """Block until the simulator is stopped, or fails."""
+        while self._thread.is_alive():
+            self._thread.join(0.2)  # A signal that another thread caught does not end a join.
+
+    def commands(self, index: int = 0) -> list[str]:
+        """The AT commands that a modem has had since it was plugged in."""
+        modem = self._slots[index].modem
+        return list(modem.commands) if modem else []
+
+    def unplug(self, index: int = 0) -> None:
+        self._ask(lambda: self._unplug(self._slots[index]))
+
+    def replug(self, index: int = 0) -> None:
+        """Bring a modem back healthy, as a new pty behind the same link."""
+        self._ask(lambda: self._plug(self._slots[index], self._switches | {"device": "healthy"}))
+
+    def _ask(self, action: Callable[[], None]) -> None:
+        done: Future[None] = Future()
+        self._requests.put((action, done))
+        done.result(timeout=30)
+
+    def _plug(self, slot: _Slot, switches: Mapping[str, str]) -> None:
+        self._unplug(slot)
+        ports: list[Port] = []
+        try:
+            for link in slot.links:
+                ports.append(Port(link, self._watch))
+        except BaseException:
+            for port in ports:
+                port.close()
+            raise
+        slot.modem = VoiceModem(self._system, ports, switches)
+        slot.due_s = time.monotonic()
+
+    def _unplug(self, slot: _Slot) -> None:
+        if modem := slot.modem:
+            slot.modem = None
+            for port in modem.ports:
+                port.close()
+            modem.hang_up()
+
+    def _release(self) -> None:
+        for slot in self._slots:
+            self._unplug(slot)
+        os.close(self._watch.fd)
+
+    def _serve(self) -> None:
+        try:
+            last_s = next_tick_s = time.monotonic()
+            while not self._stopping:
+                ready = self._sleep(next_tick_s)
+                now_s = time.monotonic()
+                if now_s - last_s > 2 * self._tick_s:
+                    self._forgive_until_s = now_s + _GRACE_S
+                last_s = now_s
+                if ticked := now_s >= next_tick_s:
+                    next_tick_s = max(next_tick_s + self._tick_s, now_s)
+                self._notice_users()
+                for slot in self._slots:
+                    if slot.modem and (ticked or slot.modem.port.fd in ready):
+                        self._run(slot, slot.modem, now_s)
+                while not self._requests.empty():
+                    action, done = self._requests.get()
+                    action()
+                    done.set_result(None)
+        except Exception as exc:
+            self._failure = exc
+        finally:
+            self._release()
+
+    def _sleep(self, until_s: float) -> set[int]:
+        """Wait for the next tick, or for bytes that should not wait for it."""
+        poll = select.poll()
+        for slot in self._slots:
+            if (modem := slot.modem) and modem.room(modem.port) > 0:
+                behind = slot.due_s < until_s - self._tick_s
+                if self._lockstep or behind or not modem.streaming:
+                    poll.register(modem.port.fd, select.POLLIN)
+        return {fd for fd, _ in poll.poll(max(0.0, until_s - time.monotonic()) * 1000)}
+
+    def _notice_users(self) -> None:
+        for watch, change in self._watch.changes():
+            for modem in filter(None, (slot.modem for slot in self._slots)):
+                for port in modem.ports:
+                    if port.watch == watch:
+                        port.users = max(0, port.users + change)
+                        if not port.users:
+                            port.released()
+                            if port is modem.port:
+                                modem.dtr_dropped()
+
+    def _run(self, slot: _Slot, modem: Modem, now_s: float) -> None:
+        modem.receive()
+        if self._lockstep and modem.run_ahead():
+            slot.due_s = now_s
+        for _ in range(_MAX_BURST_FRAMES):
+            if slot.due_s + self._frame_s > now_s:
+                break
+            if modem.starved:
+                modem.receive()
+            if now_s < self._forgive_until_s and (modem.starved or modem.backed_up):
+                break
+            modem.step()
+            slot.due_s += self._frame_s
+        modem.deliver(now_s * self._speed)
+        if modem.pulled:
+            self._unplug(slot)

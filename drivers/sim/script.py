@@ -1,0 +1,58 @@
+"""What each node sounds like on one call, given the system's habits and faults."""
+
+import re
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from dialproof.drivers.sim.choices import keywords
+from dialproof.drivers.sim.keywords import Template
+from dialproof.drivers.sim.options import Faults, Habits
+from dialproof.drivers.sim.prompts import Sounds, spoken_text
+from dialproof.ivr.audio.pcm import Pcm
+from dialproof.ivr.flow.model import Context, Edge, Flow, Node
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[\w#*]+", text.casefold())
+
+
+@dataclass(frozen=True)
+class Script:
+    flow: Flow
+    sounds: Sounds
+    habits: Habits
+    faults: Faults
+
+    def _wording(self, node: Node) -> str:
+        return node.wordings[min(self.habits.alternative, len(node.wordings) - 1)]
+
+    def prompt(self, node: Node, context: Context) -> Future[Pcm]:
+        text = self.faults.wording.get(node.id, self._wording(node))
+        own = node.recording if text == node.prompt else None
+        recording = self.faults.recording.get(node.id, own)
+        return self.sounds.prompt(spoken_text(node, text, context), recording)
+
+    def says_too(self, node: Node, successor: Node) -> bool:
+        """Whether this node's prompt stands in for its successor's."""
+        faults = self.faults
+        broken = (faults.wording, faults.recording, faults.silent, faults.pause_s)
+        if self.habits.repeat_overlap or any(successor.id in fault for fault in broken):
+            return False
+        tail = _words(successor.prompt)
+        return bool(tail) and _words(self._wording(node))[-len(tail) :] == tail
+
+    def destination(self, node: Node, edge: Edge | None) -> Node:
+        """Where an edge, or else the node's auto-advance, leads."""
+        misroute = self.faults.misroute
+        planned = edge.destination if edge else node.auto_advance_to or ""
+        actual = misroute.get(planned, planned)
+        return self.flow.by_id[misroute.get(f"{node.id}:{edge.label}", actual) if edge else actual]
+
+    def successors(self, node: Node) -> list[Node]:
+        onward = [self.destination(node, edge) for edge in self.flow.edges_from[node.id]]
+        return [self.destination(node, None), *onward] if node.auto_advance_to else onward
+
+    def prepare(self, node: Node, context: Context) -> list[Future[Pcm] | Future[list[Template]]]:
+        """Start making the sounds that this node needs."""
+        words = [word for edge in self.flow.edges_from[node.id] for word in keywords(node, edge)]
+        return [self.prompt(node, context), *map(self.sounds.templates, words)]
