@@ -38,7 +38,7 @@ class CallAudio:
         self._fault: Exception | None = None
         self._tasks: list[asyncio.Task[None]] = []
         self._deaf_from: tuple[float, int] | None = None
-        self._over = False
+        self.over = False
         self._heard_at = self._awake_at = time.monotonic()
         self._quiet_ticks = 0
         # When the timeline began, going by the samples we had before our last stall.
@@ -86,15 +86,15 @@ class CallAudio:
 
     def end(self, signal: Signal) -> None:
         """The call is over at the far end. Gap frames follow until we hang up."""
-        if not self._over:
-            self._over = True
+        if not self.over:
+            self.over = True
             self.deafen()
             self.signal(signal)
             self.changed.ring()
 
     def tick(self) -> None:
         self._wake()
-        if self._over:
+        if self.over:
             self.outbox.drop()
         if self.deaf:
             self.fill_gap()
@@ -112,14 +112,14 @@ class CallAudio:
         if self.lockstep:
             position = self.inbox.delivered
         else:
-            late_s = min(_COAST_S, time.monotonic() - self._heard_at)
+            late_s = 0.0 if self.deaf else min(_COAST_S, time.monotonic() - self._heard_at)
             position = self.inbox.received + samples(late_s) // FRAME * FRAME
         return self.outbox.take(position + LEAD, block)
 
     async def receive(self) -> Frame:
         """Audio that arrived before a fault is delivered before the fault is raised."""
         inbox = self.inbox
-        if self.lockstep and self._over and not self._fault:
+        if self.lockstep and self.over and not self._fault:
             inbox.fill_to(inbox.delivered + FRAME)
             await asyncio.sleep(0)
         while not len(inbox):

@@ -20,6 +20,8 @@ class Outbox:
 
     def __init__(self) -> None:
         self.written = 0
+        # The driver sends keys some other way, with `place` and `done`, so `take` leaves them.
+        self.relays_keys = False
         self.queue: deque[Sound] = deque()
         self._placed: deque[tuple[int, Sound]] = deque()
         self._busy_until = 0
@@ -40,7 +42,7 @@ class Outbox:
         """
         start, parts = self.written, []
         while (room := max(position - self.written, (start - self.written) % block)) > 0:
-            if not self.queue:
+            if not self.queue or (self.relays_keys and self.queue[0].key):
                 parts.append(silence(room))
                 self.written += room
                 continue
@@ -49,18 +51,23 @@ class Outbox:
                 self.queue.appendleft(Sound(sound.pcm[room:]))
                 sound = Sound(sound.pcm[:room])
             self.place(sound, self.written)
+            self.written += len(sound.pcm)
+            self._under_way = bool(self.queue) and not (self.relays_keys and self.queue[0].key)
             parts.append(sound.pcm)
         return parts[0] if len(parts) == 1 else join(parts)
 
     def place(self, sound: Sound, position: int) -> None:
-        """Record that a sound taken off the queue goes on the wire at `position`."""
+        """Record that a sound goes on the wire at `position`."""
         self._placed.append((position, sound))
         end = position + len(sound.pcm)
         self._busy_until = max(self._busy_until, end)
-        self.written = max(self.written, end)
-        self._under_way = bool(self.queue)
         if not sound.key:
             self._speech_until = end
+
+    def done(self, sound: Sound) -> None:
+        """The driver has sent the head of the queue by its own means."""
+        if self.queue and self.queue[0] is sound:
+            self.queue.popleft()
 
     def skip_to(self, position: int) -> bool:
         """The wire ran dry until `position`. True if that spoils what we were sending."""
@@ -76,6 +83,9 @@ class Outbox:
             not sound.key and start < position <= start + len(sound.pcm)
             for start, sound in self._placed
         )
+
+    def speech_unplayed_at(self, position: int) -> bool:
+        return position < self._speech_until
 
     def in_flight_at(self, position: int) -> bool:
         return position < self._busy_until

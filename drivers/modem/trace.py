@@ -37,6 +37,10 @@ def scrub_command(command: str) -> str:
     return _PRIVATE_COMMAND.sub(rf"\1{HIDDEN}", command)
 
 
+def scrub_identity(text: str) -> str:
+    return _IDENTIFIER.sub(HIDDEN, text)
+
+
 def scrub_reply(line: str, command: str) -> str:
     if _RESULT.fullmatch(line):
         return line
@@ -44,7 +48,7 @@ def scrub_reply(line: str, command: str) -> str:
         return line if start[0] == line else f"{start[0]},{HIDDEN}"
     caller_id = "=" in line
     if _CAPABILITY_QUERY.fullmatch(command) and line.isascii() and line.isprintable():
-        return HIDDEN if caller_id else _IDENTIFIER.sub(HIDDEN, line)
+        return HIDDEN if caller_id else scrub_identity(line)
     return HIDDEN
 
 

@@ -29,6 +29,7 @@ _CODES = {
 _UNDERRUN = ord("u")
 _DIAL_RESULTS = {"BUSY": Signal.BUSY, "NO ANSWER": Signal.NO_ANSWER, "NO CARRIER": Signal.NO_ANSWER}
 _RESULTS_IN_CALL = _DIAL_RESULTS | {"NO CARRIER": Signal.HANGUP}
+_NO_RINGBACK_S = 12.0  # A modem that ignores +VRN=0 waits 10 s for ringback.
 _DIAL_LIMIT_S = 65.0  # Modems give up by themselves after 50 or 60 s.
 _SILENT_END_S = 0.4
 _MAX_EMPTY_STREAMS = 3
@@ -52,6 +53,7 @@ class VoiceCall:
         self._format = form
         self._learned = learned
         self._dialled = False
+        self._rang = False
         self._duplex = False
         at.on_stream = self._on_stream
         at.on_audio = self._on_audio
@@ -61,7 +63,7 @@ class VoiceCall:
     async def start(self, command: str, expected_s: float) -> None:
         """Go off-hook. If the modem takes longer than it should, the wait becomes gap frames."""
         audio = self._audio
-        audio.run(self._converse(command))
+        audio.run(self._converse(command, expected_s))
         audio.run(self._keep_time())
         if not await audio.changed.until(lambda: self._dialled or audio.failed, expected_s):
             audio.deafen()
@@ -101,6 +103,7 @@ class VoiceCall:
                 audio.signal(Signal.UNDERRUN)
         # Dial tone and breaks in loop current are normal while a call is being set up.
         elif signal and (self._dialled or signal not in (Signal.DIAL_TONE, Signal.HANGUP)):
+            self._rang |= signal is Signal.RINGING
             audio.signal(signal)
 
     async def _keep_time(self) -> None:
@@ -118,9 +121,15 @@ class VoiceCall:
             if not audio.lockstep:
                 self.transmit()
 
-    async def _converse(self, command: str) -> None:
-        audio = self._audio
-        reply = await self._at.ask(command, _DIAL_LIMIT_S if command[:3] == "ATD" else REPLY_S)
+    async def _converse(self, command: str, expected_s: float) -> None:
+        at, audio = self._at, self._audio
+        overdue_s = _NO_RINGBACK_S if command.startswith("ATD") else 0.0
+        reply = await at.attempt(command, expected_s + overdue_s)
+        if not reply.result and self._rang:
+            await at.wait(lambda: reply.result, _DIAL_LIMIT_S)
+        self._learned.slow_dial |= audio.deaf
+        if not reply.result:
+            raise at.no_reply("the dial command")
         if reply.result.startswith("NO DIAL"):
             raise no_dial_tone(self._at.name)
         if reply.result in _DIAL_RESULTS:
@@ -132,7 +141,6 @@ class VoiceCall:
                 f"Modem {self._at.name} refused to go off-hook and dial ({reply.result}). Check "
                 "the phone cable, and that the modem's country setting allows the number."
             )
-        self._learned.slow_dial |= audio.deaf
         if not self._learned.half_duplex and not await self._start_duplex():
             self._learned.half_duplex = True
         await self._stream()
@@ -181,10 +189,10 @@ class VoiceCall:
         audio = self._audio
         while audio.outbox.queue:
             audio.fill_gap()
-            sound, start = audio.outbox.queue.popleft(), audio.inbox.received
+            sound, start = audio.outbox.queue[0], audio.inbox.received
             audio.outbox.place(sound, start)
             # The gap after the last key is spent listening, since the next prompt may begin there.
-            last = not audio.outbox.queue
+            last = len(audio.outbox.queue) == 1
             length = samples(TONE_S) if sound.key and last else len(sound.pcm)
             began = time.monotonic()
             if not (sound.key and await self._press(sound.key, last)):
@@ -192,6 +200,7 @@ class VoiceCall:
             if not audio.lockstep:  # Some modems say OK before the tone is over.
                 await asyncio.sleep(began + seconds(length) - time.monotonic())
             audio.inbox.fill_to(start + length)
+            audio.outbox.done(sound)
 
     async def _press(self, key: str, last: bool) -> bool:
         """Have the modem make the tone. False if it knows no form of +VTS."""

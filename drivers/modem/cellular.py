@@ -1,0 +1,80 @@
+"""A USB cellular modem, with one serial port for commands and another for audio."""
+
+import re
+from typing import Literal
+
+from dialproof.drivers.line.call import CallAudio
+from dialproof.drivers.modem.at import AtChannel
+from dialproof.drivers.modem.cellular_call import CellularCall
+from dialproof.drivers.modem.cellular_setup import Dialect, Family, check_service, find_dialect
+from dialproof.drivers.modem.line import ModemLine
+from dialproof.drivers.modem.port import Port
+from dialproof.drivers.modem.trace import Trace
+from dialproof.ivr.errors import InputError
+
+# A string that ends in # is a service code, which could divert the SIM's calls or lock it.
+_NUMBER = re.compile(r"\+?[0-9*#]*[0-9]")
+_HANG_UP_S = 5.0
+
+
+class CellularModem(ModemLine):
+    """Fills `Line`. With `family=None` the modem is asked which commands it knows."""
+
+    def __init__(
+        self,
+        device: str,
+        audio_device: str,
+        *,
+        name: str | None = None,
+        family: Family | None = None,
+        keys: Literal["command", "audio"] = "command",
+        trace: Trace | None = None,
+    ) -> None:
+        self._audio_port = Port(audio_device, name or device)
+        at = AtChannel(Port(device, name or device), trace, cellular=True)
+        super().__init__(at, self._audio_port)
+        self._family = family
+        self._keys = keys
+        self._dialect: Dialect | None = None
+        self._call: CellularCall | None = None
+
+    @property
+    def relays_keys(self) -> bool:
+        return self._keys == "command"
+
+    async def _open(self) -> None:
+        await self._at.open()
+        await self._at.require("ATE0")
+        self._dialect = await find_dialect(self._at, self._family)
+        await self._audio_port.open()
+        await self._end_any_call()  # Unlike an analogue call, it outlives a process that died.
+        await check_service(self._at)
+
+    async def _dial(self, text: str) -> None:
+        if not _NUMBER.fullmatch(text):
+            raise InputError(
+                f"Modem {self.name} is cellular, and cannot dial {text}. Give a plain phone "
+                "number, with no pause or service code."
+            )
+        assert self._dialect
+        await check_service(self._at)
+        self._audio = CallAudio()
+        self._audio.outbox.relays_keys = self.relays_keys
+        self._call = CellularCall(self._at, self._audio_port, self._audio, self._dialect)
+        await self._call.start(text)
+
+    async def _go_on_hook(self) -> None:
+        assert self._dialect and self._call
+        await self._at.recover()  # A command may be in flight, even the dial itself.
+        await self._end_any_call()
+        if self._audio_port.backlog:  # Or it would play into the next call.
+            await self._audio_port.open()
+        if self._call.audio_failed and self._dialect.restart:
+            await self._at.ask(self._dialect.restart)
+
+    async def _end_any_call(self) -> None:
+        assert self._dialect
+        if not (await self._at.ask("AT+CHUP", _HANG_UP_S)).ok:
+            await self._at.ask("ATH", _HANG_UP_S)
+        if self._dialect.after_call:
+            await self._at.ask(self._dialect.after_call)
