@@ -1,66 +1,117 @@
-"""Frames in, pieces of speech and call-progress tones out."""
+"""Frames in, pieces of speech and call-progress tones out.
+
+Tones are looked for in the audio as it arrives, so that dial tone is noticed at once. Pieces are
+cut from the audio once our echo is out of it, which is up to 0.2 s later while we are sending.
+"""
 
 from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
 
+from dialproof.ivr.audio.bursts import Burst
+from dialproof.ivr.audio.cutter import PAUSE, Cutter, Span
+from dialproof.ivr.audio.echo import EchoCanceller
 from dialproof.ivr.audio.frame import Frame
-from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, silence
-from dialproof.ivr.audio.piece import MARGIN, Piece
+from dialproof.ivr.audio.pcm import FRAME, Pcm, join, silence
+from dialproof.ivr.audio.piece import Piece
+from dialproof.ivr.audio.progress import CallProgress
+from dialproof.ivr.audio.spectrum import Floats, spectrum
 from dialproof.ivr.audio.tones import ALL_TONES, Tone, TonePattern
-
-PAUSE = samples(0.3)
 
 
 class Ear:
+    """Listens to one call."""
+
     def __init__(self, tones: Sequence[TonePattern] = ALL_TONES) -> None:
-        self.now = 0
-        self.last_speech_sample = 0
-        self.dial_tone = False
-        self._frames: list[Pcm] = []
-        self._powers: deque[float] = deque(maxlen=150)
-        self._start: int | None = None
-        self._end = 0
-        self._peak = 0.0
+        self.now = 0  # Samples fed.
+        self.last_speech_sample = 0  # Where the last finished speech ended, without its margin.
+        self._progress = CallProgress(tones)
+        self._canceller = EchoCanceller()
+        self._cutter = Cutter()
+        self._tape: list[bytes] = []
+        self._last_raw = self._last_clean = silence(FRAME)
+        self._waiting: deque[tuple[Pcm, Frame, Floats]] = deque()
+        self._bursts: deque[Burst] = deque()
+        self._last_burst: Burst | None = None
 
     @property
     def sounding(self) -> bool:
-        return self._start is not None
+        """A piece is open, or there is a sound not yet told apart from a tone or our echo."""
+        return self._cutter.sounding or bool(self._waiting)
 
-    def audio(self, start: int, end: int) -> Pcm:
-        first = start // FRAME
-        return join(self._frames[first : end // FRAME + 1])[start % FRAME : end - first * FRAME]
-
-    def open_piece(self) -> Piece | None:
-        if self._start is None:
-            return None
-        return Piece(self._start, self.audio(self._start, self._end + MARGIN))
+    @property
+    def dial_tone(self) -> bool:
+        """Something that may be dial tone is sounding, or was in the last 300 ms."""
+        return self._progress.dial_tone
 
     def feed(self, frame: Frame) -> list[Piece | Tone]:
-        self._frames.append(frame.pcm)
+        """The pieces that this frame finishes, and any tone that it makes certain."""
         self.now += FRAME
-        power = float(frame.pcm.var())
-        self._powers.append(power)
-        self._peak = max(power, self._peak * 0.99)
-        if power > max(4 * min(self._powers), 400, self._peak / 10_000):
-            if self._start is None:
-                self._start = max(0, self.now - FRAME - MARGIN)
-            self._end = self.now
-        elif self.now - self._end >= PAUSE and (piece := self.open_piece()):
-            self._start = None
-            if len(piece.pcm) > 2 * MARGIN + 3 * FRAME:
-                self.last_speech_sample = self._end
-                return [piece]
-        return []
+        power = spectrum(self._last_raw, frame.pcm)
+        self._waiting.append((self._last_raw, frame, power))
+        self._last_raw = frame.pcm
+        tone = self._progress.feed(frame.pcm, power)
+        burst = self._progress.burst
+        if burst and burst is not self._last_burst:
+            self._bursts.append(burst)
+            self._last_burst = burst
+        for clean in self._canceller.feed(frame.pcm, frame.sent, self._cutter.noise):
+            self._cut(clean)
+        heard: list[Piece | Tone] = []
+        for span in self._cutter.take():
+            heard.append(self._piece(span))
+            if not span.music:
+                self.last_speech_sample = span.sound_end_sample
+        return [*heard, tone] if tone else heard
+
+    def open_piece(self) -> Piece | None:
+        """The piece so far.
+
+        The finished piece has the same start and begins with this audio. It may be shorter, or
+        not come at all, if the sound turns out to be a tone, noise or music, or grows too long.
+        """
+        span = self._cutter.open_span()
+        return self._piece(span) if span else None
+
+    def audio(self, start: int, end: int) -> Pcm:
+        """What was received, less our echo. Frames still being judged come as they arrived."""
+        start, end = max(start, 0), max(end, 0)
+        first, last = start // FRAME, -(-end // FRAME)
+        frames = self._tape[first:last]
+        if last > len(self._tape):
+            waiting = [frame.pcm.tobytes() for _, frame, _ in self._waiting]
+            frames += waiting[max(0, first - len(self._tape)) :]
+        pcm = np.frombuffer(bytearray().join(frames), np.int16)
+        return pcm[start % FRAME : max(0, end - first * FRAME)]
+
+    def _cut(self, clean: Pcm) -> None:
+        before, frame, power = self._waiting.popleft()
+        if clean is not frame.pcm or before is not self._last_clean:
+            power = spectrum(self._last_clean, clean)
+        self._last_clean = clean
+        self._tape.append(clean.tobytes())
+        while self._bursts and self._bursts[0].start_sample <= len(self._tape) * FRAME:
+            burst = self._bursts[0]
+            self._cutter.skip_tone(burst.start_sample, burst.end_sample)
+            if not burst.over:
+                break
+            self._bursts.popleft()
+        self._cutter.feed(power, frame.gap)
+
+    def _piece(self, span: Span) -> Piece:
+        return Piece(span.start_sample, self.audio(span.start_sample, span.end_sample), span.music)
 
 
 def pieces_of(pcm: Pcm) -> list[Piece]:
+    """The pieces of a whole recording, as a call would give them."""
     ear = Ear()
-    padded = join([pcm, silence(-len(pcm) % FRAME + PAUSE + FRAME)])
-    heard = [e for row in padded.reshape(-1, FRAME) for e in ear.feed(Frame(row, silence(FRAME)))]
+    quiet = silence(FRAME)
+    rows = join([pcm, silence(-len(pcm) % FRAME)]).reshape(-1, FRAME)
+    frames = [Frame(row, quiet) for row in rows] + [Frame(quiet, quiet, gap=True)] * (PAUSE + 1)
     return [
-        Piece(p.start_sample, pcm[p.start_sample : p.end_sample], p.music)
-        for p in heard
-        if isinstance(p, Piece)
+        Piece(heard.start_sample, heard.pcm[: len(pcm) - heard.start_sample], heard.music)
+        for frame in frames
+        for heard in ear.feed(frame)
+        if isinstance(heard, Piece)
     ]

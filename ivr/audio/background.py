@@ -1,0 +1,62 @@
+"""Tracks the line's noise, and tells sound from it."""
+
+from collections import deque
+
+import numpy as np
+
+from dialproof.ivr.audio.spectrum import HZ, Floats
+
+# A hiss of "s" or "f" stands out in one band long before it does in the total.
+_EDGES_HZ = np.array([200, 700, 1400, 2400, 3800])
+BANDS = ((_EDGES_HZ[:-1, None] <= HZ) & (_EDGES_HZ[1:, None] > HZ)).astype(float)
+
+_ABOVE_NOISE = 3.0  # Steady noise exceeds its mean by this much about once in 10,000 frames.
+_BELOW_SPEECH = 1e-4  # Anything fainter is breath, or the room that a prompt was recorded in.
+_FAINTEST = 12.0  # Mean square in one band: about one step of mu-law.
+_FORGET = 0.99  # 2 dB a second, so that a quiet prompt can follow a loud one.
+
+
+class Background:
+    """Works on a frame's power in each of `BANDS`."""
+
+    def __init__(self) -> None:
+        self.noise = [0.0] * len(BANDS)
+        self.speech_peak = 0.0
+        self._recent: deque[list[float]] = deque(maxlen=6)
+
+    def stands_out(self, bands: list[float]) -> bool:
+        """Judge the next frame, and learn from it."""
+        self.speech_peak *= _FORGET
+        self._recent.append(bands)
+        noise = self.noise
+        if sum(bands) > self.speech_peak * _BELOW_SPEECH and any(
+            power > _ABOVE_NOISE * floor + _FAINTEST
+            for power, floor in zip(bands, noise, strict=True)
+        ):
+            return True
+        if sum(bands) < sum(noise) / 3 and max(map(sum, self._recent)) < sum(noise) / 3:
+            self.noise = np.mean(self._recent, axis=0).tolist()
+        else:
+            self.noise = [
+                floor + 0.04 * (min(power, 2 * floor + _FAINTEST) - floor)
+                for power, floor in zip(bands, noise, strict=True)
+            ]
+        return False
+
+    def standing_out(self, frames: Floats) -> Floats:
+        """Judge earlier frames again, by what is known now: their power, or 0 for background."""
+        total = frames.sum(axis=1)
+        above = (frames > _ABOVE_NOISE * np.array(self.noise) + _FAINTEST).any(axis=1)
+        return np.asarray(total * (above & (total > self.speech_peak * _BELOW_SPEECH)))
+
+
+def swing_db(frames: Floats) -> float:
+    """How much the liveliest band varies, leaving out clicks and lost packets.
+
+    Steady noise swings by 2 to 3 dB, hum and beeps by less, and speech by 10 or more.
+    """
+    ordered = np.sort(frames, axis=0)
+    skip = (len(frames) + 1) // 6
+    low, high = ordered[skip], ordered[-1 - skip]
+    slight = high.sum() / 1000 + _FAINTEST / 4
+    return float(10 * np.log10(((high + slight) / (low + slight)).max()))

@@ -1,0 +1,168 @@
+"""Takes the echo of our own keys and words out of the received audio.
+
+A key lasts 100 ms, too short for an adaptive filter to settle. So while an echo is possible the
+audio is held back a little, and the echo path is solved for on audio that includes what is about
+to be released. At all other times frames pass straight through.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from dialproof.ivr.audio.dtmf import HIGH_HZ, LOW_HZ
+from dialproof.ivr.audio.pcm import FRAME, Pcm, silence, to_pcm
+from dialproof.ivr.audio.spectrum import HZ, Floats, spectrum
+
+_REACH = 23  # Frames of delay searched: 400 ms, and some for the line's filters.
+_WINDOW = 26  # Frames that a path is solved on.
+_AHEAD = 6  # Frames seen beyond those released: a whole key.
+_BLOCK = 5  # Frames released for each solution.
+_TAPS = 64
+_EARLY = 24  # Taps before the strongest one.
+_FFT = 8192
+_QUIET = 30.0  # Mean square of a line with nothing on it.
+_KEY_BINS = np.abs(HZ - np.array([*LOW_HZ, *HIGH_HZ])[:, None]) <= 55
+
+
+@dataclass(frozen=True, eq=False)
+class _Path:
+    delay: int  # Of the last tap.
+    taps: Floats
+    leak: float  # The share of the echo's power that subtraction leaves behind.
+
+
+class EchoCanceller:
+    def __init__(self) -> None:
+        quiet = silence(FRAME)
+        self._received = deque([quiet] * _WINDOW, maxlen=_WINDOW)
+        self._sent = deque([quiet] * (_WINDOW + _REACH + 1), maxlen=_WINDOW + _REACH + 1)
+        self._keys = deque([0] * (_WINDOW + _REACH), maxlen=_WINDOW + _REACH)
+        self._since_sent = _REACH + 1
+        self._held = 0
+        self._path: _Path | None = None
+
+    def feed(self, pcm: Pcm, sent: Pcm, noise: float) -> list[Pcm]:
+        """Frames now free of echo, in order. One that had none is the same object as was fed.
+
+        `noise` is the mean square of the line's background.
+        """
+        sending = np.count_nonzero(sent) > 0
+        self._keys.append(_key(spectrum(self._sent[-1], sent)) if sending else 0)
+        self._received.append(pcm)
+        self._sent.append(sent)
+        self._since_sent = 0 if sending else self._since_sent + 1
+        if not self._held and (self._since_sent > _REACH or pcm.var() < 2 * noise + _QUIET):
+            return [pcm]
+        self._held += 1
+        if self._held < _AHEAD + _BLOCK and self._since_sent <= _REACH:
+            return []
+        first = _WINDOW - self._held
+        count = _BLOCK if self._since_sent <= _REACH else self._held
+        self._held -= count
+        return self._clean(first, first + count, noise + _QUIET / 10)
+
+    def _clean(self, first: int, last: int, noise: float) -> list[Pcm]:
+        frames = list(self._received)
+        heard = np.array(frames, float)
+        power = heard.var(axis=1)
+        if power[first:last].max() < 2 * noise + _QUIET:
+            return frames[first:last]
+        # The padding lets the early taps of a short delay reach past the present.
+        sent = np.concatenate((*self._sent, silence(_EARLY)), dtype=float)
+        self._path = _solve(heard, sent, noise) or self._path
+        rest, left_over = heard, np.zeros(_WINDOW)
+        if self._path:
+            echo = np.correlate(_delayed(sent, self._path.delay), self._path.taps)
+            echo = echo.reshape(heard.shape)
+            helps = (heard - echo).var(axis=1) < power
+            rest = heard - echo * helps[:, None]
+            # A codec smears an echo into the frames beside it.
+            smeared = np.convolve(echo.var(axis=1) * helps, (0.3, 1, 0.5, 0.1, 0.03))[1:-3]
+            left_over = self._path.leak * smeared
+        keys = self._keys_heard(rest, first, last)
+        for index in range(first, last):
+            level = rest[index].var()
+            if level > noise and (level < left_over[index] + 2 * noise or index in keys):
+                if left_over[index] > noise or index in keys:
+                    frames[index] = to_pcm(rest[index] * np.sqrt(noise / level))
+                    continue
+            if left_over[index]:
+                frames[index] = to_pcm(rest[index])
+        return frames[first:last]
+
+    def _keys_heard(self, rest: Floats, first: int, last: int) -> set[int]:
+        """Frames that still hold little but a key of ours.
+
+        Where the device makes the tones, they differ in phase and length from `sent`.
+        """
+        sent = list(self._keys)
+        found = set()
+        if any(sent):
+            span = range(first - 1, min(last + 2, _WINDOW))
+            pcm = to_pcm(rest)
+            for index in span:
+                key = _key(spectrum(pcm[index - 1], pcm[index]))
+                if key and key in sent[: index + _REACH + 1]:
+                    found |= {index - 2, index - 1, index, index + 1}
+        return found
+
+
+def _key(power: Floats) -> int:
+    """A number for the key that this spectrum is, or 0."""
+    tones = _KEY_BINS.dot(power).tolist()
+    low, high = max(tones[:4]), max(tones[4:])
+    if low + high > 0.8 * power.sum() and min(low, high) > 0.05 * (low + high):
+        return int(4 * tones.index(low) + tones.index(high))
+    return 0
+
+
+def _delayed(sent: Floats, delay: int) -> Floats:
+    """What the taps see over the window."""
+    end = len(sent) - delay
+    return sent[end - _WINDOW * FRAME - _TAPS + 1 : end]
+
+
+def _find_delay(heard: Floats, sent: Floats, noise: float) -> int:
+    # Differencing evens out the spectrum of speech, which sharpens the peak.
+    ours = np.diff(sent[FRAME - 1 : -_EARLY])
+    theirs = np.diff(heard.ravel(), prepend=heard[0, 0])
+    # Each frame counts alike, so that a loud prompt cannot drown a faint echo before it.
+    weight = np.repeat(1 / (theirs.reshape(heard.shape).var(axis=1) + 2 * noise), FRAME)
+
+    def slide(long: Floats, short: Floats) -> Floats:
+        product = np.fft.rfft(long, _FFT) * np.fft.rfft(short, _FFT).conj()
+        return np.fft.irfft(product)[_REACH * FRAME :: -1]
+
+    energy = slide(ours**2, weight)
+    explained = slide(ours, theirs * weight) ** 2 / (np.abs(energy) + 1)
+    return int(explained.argmax())
+
+
+def _solve(heard: Floats, sent: Floats, noise: float) -> _Path | None:
+    """The echo path, if what we sent plainly comes back within the window."""
+    delay = _find_delay(heard, sent, noise)
+    seen = _delayed(sent, delay)
+    loud = seen[_TAPS - 1 - _EARLY : -_EARLY].reshape(heard.shape).var(axis=1)
+    used = np.flatnonzero(np.convolve(loud, (1, 1, 1), "same") > loud.max() / 1000)
+    strong = loud[used] > loud.max() / 30
+    if strong.sum() < 3:
+        return None
+    rows = sliding_window_view(seen, _TAPS).reshape(_WINDOW, FRAME, _TAPS)[used]
+    target = heard[used]
+    grams = (rows.transpose(0, 2, 1) @ rows).reshape(len(used), -1)
+    cross = (target[:, None] @ rows)[:, 0]
+    power = left = target.var(axis=1) + noise
+    # Frames where the far end talks too fit badly, and so count for less in the next round.
+    for _ in range(3):
+        weight = 1 / (left + power / 3000)
+        gram = (weight @ grams).reshape(_TAPS, _TAPS)
+        taps = np.linalg.solve(gram + np.eye(_TAPS) * (gram[0, 0] * 1e-5 + 1), weight @ cross)
+        echo = rows @ taps
+        left = (target - echo).var(axis=1) + noise / 10
+    leaks = np.sort((left / (echo.var(axis=1) + 1e-9))[strong])
+    leak = float(leaks[max(1, len(leaks) // 4)])
+    if leak > 0.25 or echo.var(axis=1).max() > 4 * loud.max():
+        return None
+    return _Path(delay, taps, min(0.7, max(0.004, 8 * leak)))
