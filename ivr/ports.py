@@ -63,6 +63,9 @@ class Recogniser(Protocol):
 
     def listen(self, language: str) -> Utterance: ...
 
+    def listen_again(self, pcm: Pcm, language: str) -> list[Word]:
+        """A slower, more careful transcript, which still knows nothing of the expected text."""
+
     def weigh(self, pcm: Pcm, texts: Sequence[str], language: str) -> list[float] | None:
         """How well each text fits the audio, as log-likelihoods. None if it cannot tell."""
 

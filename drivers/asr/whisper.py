@@ -1,0 +1,182 @@
+"""Whisper through CTranslate2. It cannot stream, so an utterance is recognised when it ends."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import numpy as np
+from tokenizers import Tokenizer
+
+from dialproof.drivers.asr.mel import FRAMES_PER_S, log_mel
+from dialproof.drivers.asr.quiet import quietest_sample, sounding
+from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, seconds
+from dialproof.ivr.errors import EngineError
+from dialproof.ivr.text.expected import Word
+from dialproof.ivr.text.languages import base_language
+
+_WORKERS = 2
+_LONGEST = samples(24)
+_FULL_WINDOW_S = 30
+_TOKENS_PER_S = 8
+_MAX_TOKENS = 220
+_NO_SPEECH = 0.8
+
+
+@dataclass(frozen=True)
+class _Effort:
+    """The encoder's cost grows with its window, and a window under 30 s costs some accuracy."""
+
+    window_s: float
+    beams: int
+
+
+_QUICK = _Effort(10, 1)
+_CAREFUL = _Effort(15, 3)
+
+
+class WhisperRecogniser:
+    engine = "whisper"
+
+    def __init__(self, folder: Path) -> None:
+        self.model = folder.name
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+            self._whisper = ctranslate2.models.Whisper(
+                str(folder), compute_type="int8", inter_threads=_WORKERS, intra_threads=1
+            )
+        except (OSError, ValueError, RuntimeError, MemoryError) as exc:
+            raise EngineError(
+                f"The Whisper model in {folder} is damaged ({exc}). It needs model.bin, "
+                "config.json, tokenizer.json and a vocabulary. Fetch or import it again."
+            ) from exc
+        (self._end_of_text,) = self._ids("<|endoftext|>")
+        (self._no_times,) = self._ids("<|notimestamps|>")
+
+    def speaks(self, language: str) -> bool:
+        if not self._whisper.is_multilingual:
+            return base_language(language) == "en"
+        return len(self._ids(f"<|{base_language(language)}|>")) == 1
+
+    def listen(self, language: str) -> "_Utterance":
+        return _Utterance(self, language)
+
+    def listen_again(self, pcm: Pcm, language: str) -> list[Word]:
+        return self.transcribe(pcm, language, _CAREFUL)
+
+    def weigh(self, pcm: Pcm, texts: Sequence[str], language: str) -> list[float] | None:
+        candidates = [self._ids(f" {text}") for text in texts]
+        if not FRAME * 10 <= len(pcm) <= _LONGEST or max(map(len, candidates)) > _MAX_TOKENS:
+            return None
+        with self._failures():
+            encoded = self._encode(pcm, _CAREFUL)
+            fits = [self._align(encoded, pcm, ids, language) for ids in candidates]
+        return [float(np.log(np.maximum(fit.text_token_probs, 1e-12)).sum()) for fit in fits]
+
+    def transcribe(self, pcm: Pcm, language: str, effort: _Effort = _QUICK) -> list[Word]:
+        words, start = [], 0
+        while start < len(pcm):
+            end = len(pcm)
+            if end - start > _LONGEST:
+                end = start + _LONGEST // 2
+                end += quietest_sample(pcm[end : start + _LONGEST])
+            with self._failures():
+                words += [
+                    replace(w, start_sample=start + w.start_sample, end_sample=start + w.end_sample)
+                    for w in self._clip(pcm[start:end], language, effort)
+                ]
+            start = end
+        return words
+
+    def _clip(self, pcm: Pcm, language: str, effort: _Effort) -> list[Word]:
+        if sounding(pcm).sum() < 4:
+            return []
+        encoded = self._encode(pcm, effort)
+        prompt = [*self._start(language), self._no_times]
+        most = min(_MAX_TOKENS, 8 + round(_TOKENS_PER_S * seconds(len(pcm))))
+        (result,) = self._whisper.generate(
+            encoded,
+            [prompt],
+            beam_size=effort.beams,
+            max_length=2 * most,  # CTranslate2 keeps half for a prompt.
+            return_no_speech_prob=True,
+        )
+        ids = [token for token in result.sequences_ids[0] if token < self._end_of_text]
+        if len(ids) >= most - 1 and effort.window_s < _FULL_WINDOW_S:
+            # More than anyone can say in the time: a short window has made it loop.
+            return self._clip(pcm, language, _Effort(_FULL_WINDOW_S, 1))
+        if not ids or result.no_speech_prob > _NO_SPEECH:
+            return []
+        return self._timed(ids, self._align(encoded, pcm, ids, language), pcm)
+
+    def _timed(self, ids: list[int], fit: Any, pcm: Pcm) -> list[Word]:
+        """Attention gives each token's first frame. The sound itself trims off the pauses."""
+        tokens, frames = np.array(fit.alignments).T
+        loud = sounding(pcm)
+        edges = np.append(frames, len(loud))[np.searchsorted(tokens, np.arange(len(ids) + 1))]
+        edges[0], edges[-1] = 0, len(loud)
+        parts = [self._tokenizer.decode([token]) for token in ids]
+        firsts = [i for i, part in enumerate(parts) if i == 0 or part.startswith(" ")]
+        words = []
+        for first, after in zip(firsts, [*firsts[1:], len(ids)], strict=True):
+            start, end = _trimmed(loud, int(edges[first]), int(edges[after]))
+            text = self._tokenizer.decode(ids[first:after]).strip()
+            spoken = [i for i in range(first, after) if parts[i].strip(" .,!?-")]
+            if spoken:
+                confidence = min(fit.text_token_probs[i] for i in spoken)
+                words.append(Word(text, start * FRAME, end * FRAME, round(confidence, 3)))
+        return words
+
+    def _encode(self, pcm: Pcm, effort: _Effort) -> Any:
+        window_s = min(_FULL_WINDOW_S, max(effort.window_s, seconds(len(pcm)) + 3))
+        mel = log_mel(pcm, self._whisper.n_mels, round(window_s) * FRAMES_PER_S)
+        return self._whisper.encode(ctranslate2.StorageView.from_array(mel))
+
+    def _align(self, encoded: Any, pcm: Pcm, ids: list[int], language: str) -> Any:
+        frames = max(16, round(seconds(len(pcm)) * FRAMES_PER_S))
+        return self._whisper.align(encoded, self._start(language), [ids], frames)[0]
+
+    def _start(self, language: str) -> list[int]:
+        if not self.speaks(language):
+            raise EngineError(
+                f"The model {self.model} does not know the language {language!r}. "
+                "Choose another with --model; `dialproof models list` shows them."
+            )
+        task = f"<|{base_language(language)}|><|transcribe|>"
+        return self._ids("<|startoftranscript|>" + task * self._whisper.is_multilingual)
+
+    def _ids(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (RuntimeError, ValueError, MemoryError) as exc:
+            raise EngineError(
+                f"The model {self.model} failed ({exc}). Check free memory, or fetch it again."
+            ) from exc
+
+
+def _trimmed(loud: Any, start: int, end: int) -> tuple[int, int]:
+    """The frames of a word, less the pause and the stray edge of a neighbour beyond it."""
+    inside = start + np.flatnonzero(loud[start:end])
+    if not len(inside):
+        return start, max(start, end)
+    longest = max(np.split(inside, np.flatnonzero(np.diff(inside) > 8) + 1), key=len)
+    return int(longest[0]), int(longest[-1]) + 1
+
+
+class _Utterance:
+    def __init__(self, recogniser: WhisperRecogniser, language: str) -> None:
+        self._recogniser = recogniser
+        self._language = language
+        self._fed: list[Pcm] = []
+
+    def feed(self, pcm: Pcm) -> None:
+        self._fed.append(pcm)
+
+    def finish(self) -> list[Word]:
+        return self._recogniser.transcribe(join(self._fed), self._language)

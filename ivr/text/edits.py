@@ -1,0 +1,104 @@
+"""The cheapest edit from an expected text to a heard one, where a slot takes in several tokens."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+from rapidfuzz import fuzz, process
+
+from dialproof.ivr.text.slots import Item, Slot
+from dialproof.ivr.text.sounds import sound_of
+from dialproof.ivr.text.token import Token
+from dialproof.ivr.text.values import belongs
+
+Costs = npt.NDArray[np.int32]
+
+GAP = 100
+_HOMOPHONE = 15
+# Just under a gap, so that a changed word counts as that word having been said.
+_UNRELATED = 95
+_IN_TYPED_SLOT = 2
+_IN_ANY_SLOT = 40
+
+
+class Step(NamedTuple):
+    """The item at `expected` (None for an added token), and the tokens heard in its place."""
+
+    expected: int | None
+    heard: range
+
+
+class Edits:
+    """`costs[i, j]` is the cost of hearing the first j tokens for the first i items."""
+
+    def __init__(
+        self,
+        items: Sequence[Item],
+        heard: Sequence[Token],
+        language: str,
+        start_costs: Costs | None = None,
+    ) -> None:
+        """`start_costs[j]` is the cost of beginning at heard token j. By default only 0 is open."""
+        self._items = items
+        gaps = GAP * np.arange(len(heard) + 1, dtype=np.int32)
+        self._start = gaps if start_costs is None else start_costs
+        self._open_start = start_costs is not None
+        self._pairs = _pair_costs(items, heard, language)
+        self.costs = np.empty((len(items) + 1, len(heard) + 1), np.int32)
+        self.costs[0] = np.minimum.accumulate(self._start - gaps) + gaps
+        for i, item in enumerate(items):
+            above, pairs = self.costs[i], self._pairs[i]
+            row = above + GAP
+            if isinstance(item, Slot):
+                taken = np.append(0, pairs.cumsum())
+                through = np.minimum.accumulate(above - taken)[:-1] + taken[1:]
+            else:
+                through = above[:-1] + pairs
+            row[1:] = np.minimum(row[1:], through)
+            self.costs[i + 1] = np.minimum.accumulate(row - gaps) + gaps
+
+    def steps(self, end: int) -> list[Step]:
+        """The cheapest way through all the items that ends after `end` heard tokens."""
+        steps = []
+        i, j = len(self._items), end
+        while i or (j and not (self._open_start and self.costs[0, j] == self._start[j])):
+            start = self._came_from(i, j) if i else None
+            if start is None:
+                steps.append(Step(None, range(j - 1, j)))
+                j -= 1
+            else:
+                steps.append(Step(i - 1, range(start, j)))
+                i, j = i - 1, start
+        return steps[::-1]
+
+    def _came_from(self, i: int, j: int) -> int | None:
+        """Where item i began. On a tie gaps fall late, so that a repeat counts as the addition."""
+        cost, above = self.costs[i, j], self.costs[i - 1]
+        if j and cost == self.costs[i, j - 1] + GAP:
+            return None
+        if cost == above[j] + GAP:
+            return j
+        start = j - 1
+        taken = self._pairs[i - 1, start]
+        while above[start] + taken != cost:
+            start -= 1
+            taken += self._pairs[i - 1, start]
+        return start
+
+
+def _pair_costs(items: Sequence[Item], heard: Sequence[Token], language: str) -> Costs:
+    def sounds(tokens: Sequence[Item]) -> list[str]:
+        return [sound_of([t], language) or t.text if isinstance(t, Token) else "" for t in tokens]
+
+    alike = process.cdist(sounds(items), sounds(heard), scorer=fuzz.ratio, dtype=np.int32)
+    costs: Costs = _UNRELATED - alike * (_UNRELATED - _HOMOPHONE) // 100
+    texts = np.array([token.text for token in heard], object)
+    for row, item in zip(costs, items, strict=True):
+        if isinstance(item, Token):
+            row[texts == item.text] = 0
+        else:
+            stray = _IN_ANY_SLOT if item.type == "any" else _UNRELATED
+            typed = item.type != "any"
+            row[:] = [_IN_TYPED_SLOT if typed and belongs(item.type, t) else stray for t in heard]
+    return costs

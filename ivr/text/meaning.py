@@ -1,0 +1,178 @@
+"""What kind of difference lies between a few expected words and the ones heard in their place."""
+
+from collections.abc import Sequence
+from enum import Enum
+from functools import cache
+from itertools import product
+
+from rapidfuzz.distance import OSA
+from spellchecker import SpellChecker
+
+from dialproof.ivr.text.languages import base_language, fold, negations, word_set
+from dialproof.ivr.text.numbers import ORDINAL
+from dialproof.ivr.text.sounds import likeness, sound_of
+from dialproof.ivr.text.token import Token
+
+
+class Kind(Enum):
+    """Each value is the reason that a report gives."""
+
+    SAME_SOUND = "they sound the same"
+    TYPO = "the flow seems to have a typo"
+    NAME = "an unfamiliar word that sounds alike"
+    SLIP = "a recognition slip"
+    REWORDED = "the meaning is the same"
+    NUMBER = "a key or number differs"
+    NEGATION = "a negation differs"
+    OPPOSITE = "the meaning is reversed"
+    CRITICAL = "a critical value differs"
+    WORD = "a word that carries meaning differs"
+    ADDED = "words were added"
+    MISSING = "words are missing"
+    CUT_OFF = "the ending is missing"
+    SLOT = "a slot's value is wrong"
+
+
+# The phone system said what the flow means, and only the spelling differs.
+SLIPS = frozenset({Kind.SAME_SOUND, Kind.TYPO, Kind.NAME, Kind.SLIP})
+
+_SMALL = word_set(
+    "a an the this that your our please kindly just simply then so very of in on at to for "
+    "is are am be been was were has have do does did um uh"
+)
+# These may come and go, but one in place of another changes the meaning.
+_WEAK = word_set("and or i you it now key")
+_SYNONYMS = {
+    word: group.split()[0]
+    for group in (
+        "press dial push hit",
+        "key sign button symbol",
+        "i we",
+        "thank thanks",
+        "hello hi",
+        "goodbye bye",
+        "choose select",
+        "choice selection option",
+        "hold wait",
+        "want wish like",
+        "speak talk",
+        "can may",
+        "hear listen",
+        "phone telephone",
+        "tone beep",
+        "done finished",
+        "sorry apologize apologise",
+        "enter type input",
+        "currently presently",
+    )
+    for word in group.split()
+}
+_PREFIXES = ("", "un", "in", "im", "ir", "il", "de", "dis", "non", "en", "ex", "re", "up", "down")
+_SOUNDS_LIKE_UN = word_set("in on an and")
+_NAME_LIKENESS = 0.6
+_GARBLE_LIKENESS = 0.75
+
+
+def classify(
+    expected: Sequence[Token], heard: Sequence[Token], before: str, after: str, language: str
+) -> Kind:
+    """`before` and `after` are the tokens on each side, which both texts share."""
+    language = base_language(language)
+    wanted, got = [t.text for t in expected], [t.text for t in heard]
+    keys = [[t.text for t in side if t.is_key or t.text == ORDINAL] for side in (expected, heard)]
+    if "".join(wanted) == "".join(got):
+        return Kind.SAME_SOUND
+    reverses = _reverses(wanted, got, after, language)
+    if not reverses and sound_of(expected, language) == sound_of(heard, language):
+        return Kind.SAME_SOUND
+    if _is_typo(expected, heard, language) and not reverses:
+        return Kind.TYPO
+    if keys[0] != keys[1]:
+        return Kind.NUMBER
+    if len({sum(word in negations(language) for word in side) for side in (wanted, got)}) > 1:
+        return Kind.NEGATION
+    if reverses:
+        return Kind.OPPOSITE
+    if language == "en" and _is_reworded(wanted, got, before):
+        return Kind.REWORDED
+    if _is_unfamiliar_and_alike(expected, heard, language):
+        return Kind.NAME
+    if not heard:
+        return Kind.MISSING if after else Kind.CUT_OFF
+    return Kind.WORD if expected else Kind.ADDED
+
+
+def gist(words: Sequence[str]) -> list[str]:
+    """The English words that carry meaning, with synonyms made one."""
+    plain = (_SYNONYMS.get(word, word) for word in words)
+    return [word for word in plain if word not in _SMALL and word not in _WEAK]
+
+
+def _is_reworded(wanted: list[str], got: list[str], before: str) -> bool:
+    one, other = ({_SYNONYMS.get(word, word) for word in side} & _WEAK for side in (wanted, got))
+    # "Is now locked" reports a change, where "is locked" reports a state.
+    if (one - other and other - one) or ("now" in one ^ other and before in ("is", "are")):
+        return False
+    # A menu need not repeat its verb before every key.
+    one_gist, other_gist = ([w for w in gist(side) if w != "press"] for side in (wanted, got))
+    return "".join(one_gist) == "".join(other_gist)
+
+
+def _reverses(wanted: list[str], got: list[str], after: str, language: str) -> bool:
+    """Two words that differ only by a prefix, such as lock and unlock or enable and disable."""
+    if len(wanted) + len(got) == 1 and (wanted + got)[0] in _SOUNDS_LIKE_UN and language == "en":
+        # Engines write "unmuted" as "on muted".
+        return after.endswith("ed") or any(known(p + after, language) for p in ("un", "in"))
+    return any(
+        one.removeprefix(a) == other.removeprefix(b) and len(one) - len(a) > 3
+        for one, other in product(set(wanted) - set(got), set(got) - set(wanted))
+        if one[-3:] == other[-3:] and "".join(wanted) != "".join(got)
+        for a, b in product(_PREFIXES, repeat=2)
+        if {a, b} not in ({"in", "en"}, {"in", "un"}, {"in", "im"})
+    )
+
+
+def _is_typo(expected: Sequence[Token], heard: Sequence[Token], language: str) -> bool:
+    """Each differing word of the flow is no word at all, and is a slip of the finger away."""
+    if len(expected) != len(heard):
+        return False
+    return all(
+        wanted.text == got.text
+        or (
+            wanted.text.isalpha()
+            and not known(wanted.text, language)
+            and known(got.said, language)
+            and OSA.distance(wanted.text, got.said) <= (2 if len(wanted.text) > 6 else 1)
+        )
+        for wanted, got in zip(expected, heard, strict=True)
+    )
+
+
+def _is_unfamiliar_and_alike(
+    expected: Sequence[Token], heard: Sequence[Token], language: str
+) -> bool:
+    """An engine cannot spell a name that it has never met, and may garble a word into no word."""
+    alike = likeness(sound_of(expected, language), sound_of(heard, language))
+    for side, least in ((expected, _NAME_LIKENESS), (heard, _GARBLE_LIKENESS)):
+        words = gist([token.text for token in side])
+        if alike >= least and words and not any(known(word, language) for word in words):
+            return True
+    return False
+
+
+def known(word: str, language: str) -> bool:
+    """Whether this is a word of the language. With no dictionary for it, every word is."""
+    words = _dictionary(base_language(language))
+    return not words or not word.isalpha() or word in words
+
+
+@cache
+def _dictionary(language: str) -> frozenset[str]:
+    if language not in SpellChecker.languages():
+        return frozenset()
+    words = SpellChecker(language).word_frequency.keys()
+    return frozenset(word if word.isascii() else fold(word) for word in words)
+
+
+# Loading takes too long to do in the middle of a call.
+_dictionary("en")

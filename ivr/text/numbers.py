@@ -1,0 +1,136 @@
+"""Numbers in words, read into digits.
+
+Every number becomes its digits, one to a token, so 1234, "one two three four" and
+"twelve thirty-four" come out the same.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+from num2words import CONVERTER_CLASSES, num2words
+
+from dialproof.ivr.text.languages import fold, word_set
+from dialproof.ivr.text.token import Token
+
+ORDINAL = "-th"
+MAX_DIGITS = 15
+
+_SMALL = {num2words(n): n for n in (*range(20), *range(20, 100, 10))}
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_CARDINAL_OF = {
+    num2words(n, to="ordinal").split()[-1]: word for word, n in (_SMALL | _SCALES).items()
+}
+_REPEATS = {"double": 2, "triple": 3}
+_ZEROS = word_set("oh o nought")
+KEY_VERBS = word_set("press pressing dial dialing push hit select choose enter option")
+
+
+def spell(digits: str, language: str, ordinal: bool = False) -> str:
+    """The usual way to say a written number."""
+    if language not in CONVERTER_CLASSES:
+        return digits
+    if len(digits) > 1 and (digits[0] == "0" or len(digits) > MAX_DIGITS):
+        return " ".join(spell(digit, language) for digit in digits)
+    words: str = num2words(int(digits), lang=language, to="ordinal" if ordinal else "cardinal")
+    return " ".join(w for w in words.replace("-", " ").replace(",", "").split() if w != "and")
+
+
+def digit_tokens(digits: str, said: str, start: int, end: int) -> list[Token]:
+    return [Token(digit, "" if i else said, start, end) for i, digit in enumerate(digits)]
+
+
+def read_numbers(words: Sequence[Token], text: str, language: str) -> list[Token]:
+    """Replace number words with digits. Punctuation in `text` ends a number."""
+    out: list[Token] = []
+    at = 0
+    while at < len(words):
+        run = _unbroken(words, at, text)
+        if language == "en":
+            count, digits, ordinal = _english(run, out[-1].text if out else "")
+        else:
+            (count, digits), ordinal = _foreign(run, language), False
+        if not count:
+            out.append(words[at])
+            at += 1
+            continue
+        used = words[at : at + count]
+        said = " ".join(word.said for word in used)
+        out += digit_tokens(digits, said, used[0].start, used[-1].end)
+        if ordinal:
+            out.append(Token(ORDINAL, "", used[0].start, used[-1].end))
+        at += count
+    return out
+
+
+def _unbroken(words: Sequence[Token], at: int, text: str) -> list[str]:
+    run = [words[at].text]
+    for before, word in zip(words[at : at + 20], words[at + 1 : at + 21], strict=False):
+        gap = text[before.end : word.start].strip(" -")
+        if gap and not (gap == "," and _SCALES.get(before.text, 0) > 100):
+            break
+        run.append(word.text)
+    return run
+
+
+def _english(run: list[str], previous: str) -> tuple[int, str, bool]:
+    """How many words the number at the head of `run` takes, its digits, and if it is ordinal."""
+    first, second = [*run, ""][:2]
+    if first in _ZEROS:
+        beside = previous.isdigit() or previous in KEY_VERBS or second in _SMALL or second in _ZEROS
+        return (1, "0", False) if beside else (0, "", False)
+    if first in _REPEATS and (second in _ZEROS or _SMALL.get(second, 10) < 10):
+        return 2, str(_SMALL.get(second, 0)) * _REPEATS[first], False
+    if first.isdigit() and second not in _SCALES:
+        return 1, first, False
+    total = group = count = 0
+    room = 100  # The next small number must be under this to belong to the same number.
+    for index, word in enumerate(run):
+        cardinal = _CARDINAL_OF.get(word, word)
+        following = run[index + 1] if index + 1 < len(run) else ""
+        if not index and (word.isdigit() or (word == "a" and following in _SCALES)):
+            group = 1 if word == "a" else int(word[:MAX_DIGITS])
+        elif cardinal in _SMALL:
+            value = _SMALL[cardinal]
+            # "eight hundred five five five" is a phone number, and does not begin with 805.
+            in_a_row = (
+                room == 100 and value < 10 and run[index - 1] in _SCALES and following in _SMALL
+            )
+            if index and (not 0 < value < room or in_a_row):
+                break
+            group, room = group + value, 10 if value >= 20 else 0
+        elif cardinal == "hundred" and group < 100:
+            group, room = (group or 1) * 100, 100
+        elif cardinal in _SCALES and cardinal != "hundred" and (group or not index):
+            total, group, room = total + (group or 1) * _SCALES[cardinal], 0, 100
+        elif word == "and" and index and run[index - 1] in _SCALES:
+            continue
+        else:
+            break
+        count = index + 1
+        if word in _CARDINAL_OF:
+            return count, str(total + group), True
+    return count, str(total + group), False
+
+
+def _foreign(run: list[str], language: str) -> tuple[int, str]:
+    if run[0].isdigit():
+        return 1, run[0]
+    units, thousands = _spellings(language)
+    for count in range(min(len(run), 9), 0, -1):
+        joined = "".join(run[:count])
+        if joined in units:
+            return count, str(units[joined])
+        for cut in range(3, len(joined) + 1):
+            if joined[:cut] in thousands and (cut == len(joined) or units.get(joined[cut:])):
+                return count, str(thousands[joined[:cut]] + units.get(joined[cut:], 0))
+    return 0, ""
+
+
+@cache
+def _spellings(language: str) -> tuple[dict[str, int], dict[str, int]]:
+    """Numbers under a thousand, and whole thousands, by their words with the spaces taken out."""
+    units, thousands = (
+        {fold(spell(str(n), language)).replace(" ", ""): n for n in numbers}
+        for numbers in (range(1000), range(1000, 1_000_000, 1000))
+    )
+    return units, thousands

@@ -1,0 +1,162 @@
+"""Roughly how words sound, from their spelling.
+
+Metaphone drops the vowels, which makes "last" the same as "list", so these rules keep them.
+Capital letters stand for the sounds that have no letter of their own.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from rapidfuzz.distance import Levenshtein
+
+from dialproof.ivr.text.languages import base_language, fold
+from dialproof.ivr.text.token import Token
+
+# Common words that break the rules, and the names of the letters.
+_IRREGULAR = {
+    word: sound
+    for sound, words in {
+        "tU": "to too two",
+        "for": "for four fore",
+        "wun": "one won",
+        "At": "eight ate",
+        "AT": "eighth",
+        "yor": "your you're youre yore",
+        "Ter": "their there they're",
+        "hEr": "hear here",
+        "wer": "where wear",
+        "Wr": "hour our",
+        "Wrs": "hours ours",
+        "nO": "no know",
+        "nW": "now",
+        "hW": "how",
+        "dU": "do due dew",
+        "hU": "who",
+        "hOl": "whole",
+        "TrU": "through threw thru",
+        "Tu": "the",
+        "uv": "of",
+        "hav": "have",
+        "giv": "give",
+        "sum": "some",
+        "kum": "come",
+        "dun": "done",
+        "nun": "none",
+        "wud": "would wood",
+        "bI": "by buy bye",
+        "sErO": "zero",
+        "ses": "says",
+        "A": "a eh",
+        "bE": "b be",
+        "sE": "c z",
+        "dE": "d",
+        "E": "e",
+        "ef": "f",
+        "jE": "g gee",
+        "AC": "h",
+        "I": "i eye aye",
+        "jA": "j",
+        "kA": "k",
+        "el": "l",
+        "em": "m",
+        "en": "n",
+        "O": "o oh owe",
+        "pE": "p",
+        "kU": "q queue cue",
+        "ar": "r are",
+        "es": "s",
+        "tE": "t",
+        "yU": "u you",
+        "vE": "v",
+        "dublyU": "w",
+        "eks": "x",
+        "wI": "y why",
+        "kE": "key",
+    }.items()
+    for word in words.split()
+} | {"z": "zE", "zee": "zE"}
+
+_C = "[bcdfgjklmnpqstvzCST]"
+_RULES = [
+    (re.compile(pattern), sound)
+    for pattern, sound in (
+        (r"'", ""),
+        (r"^[kgp]n", "n"),
+        (r"^wr", "r"),
+        (r"^ps", "s"),
+        (r"wh", "w"),
+        (r"m[bn]$", "m"),
+        (r"ph", "f"),
+        (r"eigh", "A"),
+        (r"igh", "I"),
+        (r"[ao]ugh(?=t)", "o"),
+        (r"ign(?=s?$|ed|ing)", "In"),
+        (r"que$", "k"),
+        (r"qu", "kw"),
+        (r"[tsc]s?i(?=on|a[ln]|ous|en)", "S"),
+        (r"sch", "sk"),
+        (r"ch(?=[rn])", "k"),
+        (r"t?ch", "C"),
+        (r"sh", "S"),
+        (r"th", "T"),
+        (r"s?c(?=[eiy])", "s"),
+        (r"d?g(?=e[sd]?$|en|y)", "j"),
+        (r"ck|[cq]", "kk"),
+        (r"x", "ks"),
+        (r"ee|ea|ie(?=[a-z][a-z]|[fvl])|(?<=s)ei", "E"),
+        (r"a[iy]|ei", "A"),
+        (r"oa|ow$|oe$", "O"),
+        (r"oo|ew|ue$|ui", "U"),
+        (r"(?<=..)our", "or"),
+        (r"o[uw]", "W"),
+        (r"a[uw]", "o"),
+        (r"a(?=ll)", "o"),
+        (r"o[iy]", "Y"),
+        (rf"a(?={_C}(e[sd]?|ing)$)", "A"),
+        (rf"e(?={_C}e[sd]?$)", "E"),
+        (r"[iy](?=[^aeiouAEIOUWY](e[sd]?|ing)$)", "I"),
+        (rf"o(?={_C}(e[sd]?|ing)$|ld|$)", "O"),
+        (rf"u(?={_C}(e[sd]?|ing)$|$)", "U"),
+        (r"^([^aeiouAEIOUWY]+)y$", r"\1I"),
+        (r"^([^aeiouAEIOUWY]+)e$", r"\1E"),
+        (r"(?<=.)(e?y|ie|i)(?=s?$)", "E"),
+        (r"(?<=.)y", "i"),
+        (r"(?<=..[^td])ed$", "d"),
+        (r"(?<=[kpfsSC])d$", "t"),
+        (r"(?<=..[^szjSC])es$", "s"),
+        (r"(?<=..)e$", ""),
+        (r"[iu]r(?![aeiouE])|(?<=...)[oa]r(?=s?$)", "er"),
+        (r"(?<=...)[aeo]l$", "l"),
+        (r"(?<=[aeiouAEIOU])h|gh", ""),
+        (r"z", "s"),
+        (r"(.)\1+", r"\1"),
+    )
+]
+# Sounds that a phone line blurs into one another.
+_BROAD = str.maketrans("AEIOUWYaeioubdgvTzjCSm", "aaaaaaaaaaaaptkffsSSSn")
+
+
+def sound_of(tokens: Iterable[Token], language: str) -> str:
+    words = [word for token in tokens for word in token.said.split()]
+    if base_language(language) == "en":
+        joined = "".join(map(_english, words))
+    else:
+        joined = fold("".join(words)).replace("'", "")
+    return re.sub(r"(.)\1+", r"\1", joined)
+
+
+def likeness(one: str, other: str) -> float:
+    """From 0 to 1. A sound changed for its neighbour costs half as much as any other change."""
+    broad = Levenshtein.normalized_similarity(one.translate(_BROAD), other.translate(_BROAD))
+    return (Levenshtein.normalized_similarity(one, other) + broad) / 2
+
+
+@lru_cache(maxsize=16384)
+def _english(word: str) -> str:
+    word = fold(word)
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    for pattern, sound in _RULES:
+        word = pattern.sub(sound, word)
+    return word

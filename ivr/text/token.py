@@ -1,0 +1,19 @@
+"""The unit of comparison."""
+
+from typing import NamedTuple
+
+
+class Token(NamedTuple):
+    """A word, `#`, `*` or one digit, with the characters of the text that it came from.
+
+    `said` is how that was spoken. The first digit of a number carries all of the number's words.
+    """
+
+    text: str
+    said: str
+    start: int
+    end: int
+
+    @property
+    def is_key(self) -> bool:
+        return len(self.text) == 1 and self.text in "0123456789*#"
