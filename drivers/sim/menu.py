@@ -111,17 +111,20 @@ class Menu:
             self._already_said = played and script.says_too(node, successor)
             return successor
         edge, event = yield from self._collect(node, choices)
+        if edge:
+            self._failures.pop(node.id, None)
+        following = script.destination(node, edge) if edge else self._recover(node, edges, event)
+        self.wants_secret |= following is not None and script.asks_secret(following)
         yield from quiet(_RESPONSE_S)
         if edge is None:
-            return self._recover(node, edges, event)
-        self._failures.pop(node.id, None)
-        return script.destination(node, edge)
+            self._keys.clear()
+        return following
 
     def _enter(self, node: Node, edges: list[Edge]) -> Choices:
         script = self._script
         for near in (node, *script.successors(node)[:_PREPARED_SUCCESSORS]):
             script.prepare(near, self._context)
-        self.wants_secret = any(edge.secret for edge in edges)
+        self.wants_secret = script.asks_secret(node)
         self._choices = Choices(node, edges, script.habits.secrets)
         listens = self._choices.spoken or node.input_mode in ("voice", "both")
         self._ear = Endpointer(frame_count(node.voice_end_silence_seconds)) if listens else None
@@ -199,7 +202,6 @@ class Menu:
         return edge, "invalid_input"
 
     def _recover(self, node: Node, edges: list[Edge], event: str) -> Node | None:
-        self._keys.clear()
         self._failures[node.id] += 1
         edge = _edge(edges, event)
         last_resort = _edge(edges, "retries_exhausted")

@@ -17,6 +17,7 @@ _COMMAND = re.compile(
              | (?P<basic>S\d+|&?[A-Z])(?P<value>\?|=?\d*);? )""",
     re.VERBOSE,
 )
+_COMMAND_LINE = re.compile(rb"AT[ -~]*\Z", re.IGNORECASE)
 _HARMLESS = re.compile(r"[LMQV]|&[CDK]|S\d+")
 _MAX_LINE = 512
 _MAX_UNSENT = 16384
@@ -70,6 +71,11 @@ class Modem(ABC):
     @property
     def streaming(self) -> bool:
         """The command port carries audio, which can wait for the next tick."""
+        return False
+
+    @property
+    def awaits_command(self) -> bool:
+        """Whatever happens on the line now is lost to the host."""
         return False
 
     @abstractmethod
@@ -160,12 +166,12 @@ class Modem(ABC):
             del self._pending[:-_MAX_LINE]
             return False
         del self._pending[: len(line) + 1]
-        start = line.upper().find(b"AT")
-        if start < 0 or self.mute:
+        command = _COMMAND_LINE.search(line[-_MAX_LINE:])
+        if command is None or self.mute:
             return True
         if self._echo_commands:
-            self.port.write(line[start:] + end)
-        self.commands.append(line[start:].decode("ascii", "replace"))
+            self.port.write(command[0] + end)
+        self.commands.append(command[0].decode())
         self._informed = False
         result = self._run(self.commands[-1][2:].upper().replace(" ", ""))
         if result and self._informed and self.switches["blank_line"] == "absent":

@@ -11,6 +11,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Self
 
+from dialproof.drivers.sim.cellular_families import FAMILIES
 from dialproof.drivers.sim.modem import Modem
 from dialproof.drivers.sim.port import OpenWatch, Port
 from dialproof.drivers.sim.switches import CELLULAR, settle
@@ -120,7 +121,7 @@ class SimulatedModems:
             for port in ports:
                 port.close()
             raise
-        slot.modem = VoiceModem(self._system, ports, switches)
+        slot.modem = FAMILIES.get(switches["family"], VoiceModem)(self._system, ports, switches)
         slot.due_s = time.monotonic()
 
     def _unplug(self, slot: _Slot) -> None:
@@ -187,6 +188,9 @@ class SimulatedModems:
         for _ in range(_MAX_BURST_FRAMES):
             if slot.due_s + self._frame_s > now_s:
                 break
+            if modem.awaits_command:
+                # Making up lost time here would make the host miss the start of a prompt.
+                slot.due_s = max(slot.due_s, now_s - self._tick_s - self._frame_s)
             if modem.starved:
                 modem.receive()
             if now_s < self._forgive_until_s and (modem.starved or modem.backed_up):

@@ -11,6 +11,8 @@ from dialproof.drivers.sim.prompts import Sounds, spoken_text
 from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.flow.model import Context, Edge, Flow, Node
 
+_LOOK_AHEAD = 8
+
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[\w#*]+", text.casefold())
@@ -51,6 +53,18 @@ class Script:
     def successors(self, node: Node) -> list[Node]:
         onward = [self.destination(node, edge) for edge in self.flow.edges_from[node.id]]
         return [self.destination(node, None), *onward] if node.auto_advance_to else onward
+
+    def asks_secret(self, node: Node) -> bool:
+        """Whether keys pressed at this node, or carried on from it, may be a PIN."""
+        ahead = [node]
+        for near in ahead:
+            edges = self.flow.edges_from[near.id]
+            if any(edge.secret for edge in edges):
+                return True
+            onward = [self.destination(near, edge) for edge in edges if edge.event == "condition"]
+            onward += [self.destination(near, None)] if near.auto_advance_to else []
+            ahead += [n for n in onward if len(ahead) < _LOOK_AHEAD and n not in ahead]
+        return False
 
     def prepare(self, node: Node, context: Context) -> list[Future[Pcm] | Future[list[Template]]]:
         """Start making the sounds that this node needs."""

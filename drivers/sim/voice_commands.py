@@ -6,7 +6,7 @@ from functools import partial
 
 from dialproof.drivers.sim import tones
 from dialproof.drivers.sim.call import Call
-from dialproof.drivers.sim.families import FAMILIES
+from dialproof.drivers.sim.voice_families import FAMILIES
 from dialproof.drivers.sim.menu import QUIET, frame_count, frames, quiet
 from dialproof.drivers.sim.modem import Modem, Refused, integers
 from dialproof.drivers.sim.options import AfterHangUp

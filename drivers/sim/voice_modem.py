@@ -39,7 +39,8 @@ class VoiceModem(VoiceCommands):
 
     def room(self, port: Port) -> int:
         if self._stream in ("+VTR", "+VTX") and not self._paused:
-            return 0 if self._draining else self._buffer_size - len(self._to_play)
+            size = max(self._buffer_size, FRAME * self._format.width)
+            return 0 if self._draining else size - len(self._to_play)
         return _READ_SIZE - len(self._pending)
 
     @property
@@ -51,8 +52,17 @@ class VoiceModem(VoiceCommands):
     def streaming(self) -> bool:
         return self._stream is not None
 
+    @property
+    def awaits_command(self) -> bool:
+        return self._stream is None and self._task is None
+
     def receive(self) -> None:
-        data = self.port.read(self.room(self.port))
+        self._take(self.port.read(self.room(self.port)))
+        # Shielding shrinks what was read, which can leave a small buffer short of a frame.
+        while self.starved and (data := self.port.read(self.room(self.port))):
+            self._take(data)
+
+    def _take(self, data: bytes) -> None:
         if self._dialling and data.strip(b"\n"):
             self.hang_up()
             self._say("NO CARRIER")
@@ -155,12 +165,6 @@ class VoiceModem(VoiceCommands):
         if not self._playing and not self._draining and len(self._to_play) < FRAME * width:
             return silence(FRAME)
         pcm = self._take_samples(min(FRAME, len(self._to_play) // width))
-        if len(pcm) < FRAME and len(self._to_play) < width:
-            # A buffer smaller than a frame is refilled while the frame plays.
-            self.receive()
-            pcm = join(
-                [pcm, self._take_samples(min(FRAME - len(pcm), len(self._to_play) // width))]
-            )
         self._playing = len(pcm) == FRAME
         if self._playing:
             return pcm
