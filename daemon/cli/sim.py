@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 import signal
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TextIO, get_args
 
@@ -26,11 +27,14 @@ class _Number(click.FloatRange):
         return number
 
 
+_Function = Callable[..., Any]
 _PATH = click.Path(path_type=Path)
 _SECONDS = _Number(0, 3600)
 
 
-def _pairs(*names: str, metavar: str, help: str, kind: Any = click.STRING) -> Any:
+def _pairs(
+    *names: str, metavar: str, help: str, kind: Any = click.STRING
+) -> Callable[[_Function], _Function]:
     """A repeatable NAME=VALUE option, gathered into a mapping."""
 
     def gather(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> object:

@@ -24,7 +24,7 @@ def keywords(node: Node, edge: Edge) -> list[str]:
     phrases = [edge.value]
     if edge.match_type == "regex":
         spelt = re.findall(r"(?<!\\)[^\W\d_][\w' ]*", edge.input or "")
-        phrases += filter(edge.accepts, spelt)
+        phrases += [words for words in spelt if edge.accepts(words)]
     else:
         phrases.append(edge.input)
     return [phrase for phrase in phrases if phrase and ("voice" in modes or not _is_keys(phrase))]

@@ -1,6 +1,7 @@
 """The reflection from a line's hybrid."""
 
 import numpy as np
+import numpy.typing as npt
 
 from dialproof.ivr.audio.pcm import Pcm, samples, to_pcm
 
@@ -8,7 +9,7 @@ from dialproof.ivr.audio.pcm import Pcm, samples, to_pcm
 class Echo:
     def __init__(self, loss_db: float, delay_ms: float) -> None:
         self._gain = 10 ** (-loss_db / 20)
-        self._in_flight = np.zeros(samples(delay_ms / 1000))
+        self._in_flight: npt.NDArray[np.float64] = np.zeros(samples(delay_ms / 1000))
 
     def add(self, received: Pcm, sent: Pcm) -> Pcm:
         """What is received, with the echo of what was sent earlier."""

@@ -1,5 +1,6 @@
 """Spoken keywords, recognised by warping an utterance onto templates. No model is needed."""
 
+import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 
@@ -15,7 +16,8 @@ _HOP = 80
 _BANDS = 20
 _CEPSTRA = 12
 _RANGE_DB = 30  # Line noise and the codec rule whatever is quieter than this.
-_MAX_DISTANCE = 0.2
+_TRIM_DB = 20
+_MAX_DISTANCE = 0.12
 _SPEECH_RMS = 200
 _MIN_SPEECH_FRAMES = 5
 _MAX_FRAMES = 20 * RATE // FRAME
@@ -33,18 +35,29 @@ _FILTERS = _mel_filters()
 _COSINES = np.cos(np.pi / _BANDS * np.outer(np.arange(_BANDS) + 0.5, np.arange(_CEPSTRA + 1)))
 
 
-def template(pcm: Pcm) -> Template:
-    """Cepstra every 10 ms, free of level, with the silence at each end cut off."""
-    padded = np.pad(pcm.astype(np.float64), _WINDOW)
-    emphasised = padded[1:] - 0.9 * padded[:-1]
-    windows = np.lib.stride_tricks.sliding_window_view(emphasised, _WINDOW)[::_HOP]
-    bands = np.abs(np.fft.rfft(windows * np.hamming(_WINDOW), 256)) ** 2 @ _FILTERS + 1e-9
+def _spectra(pcm: Pcm) -> Template:
+    """Mel bands every 10 ms, less the noise of the quietest moments."""
+    signal = pcm.astype(np.float64)
+    windows = np.lib.stride_tricks.sliding_window_view(signal[1:] - 0.7 * signal[:-1], _WINDOW)
+    bands = np.abs(np.fft.rfft(windows[::_HOP] * np.hamming(_WINDOW), 256)) ** 2 @ _FILTERS
+    noise = bands[bands.sum(axis=1).argsort()[:10]].mean(axis=0)
+    return np.asarray(np.maximum(bands - 2 * noise, 1e-9))
+
+
+def _cepstra(bands: Template, trim_db: float) -> Template:
+    """Free of level, with whatever is `trim_db` down cut from each end."""
     power = bands.sum(axis=1)
-    loud = np.flatnonzero(power > power.max() * 10 ** (-(_RANGE_DB - 8) / 10))
+    loud = np.flatnonzero(power > power.max() * 10 ** (-trim_db / 10))
     floored = bands[loud[0] : loud[-1] + 1] / bands.max() + 10 ** (-_RANGE_DB / 10)
     cepstra = np.log(floored) @ _COSINES
     cepstra[:, 0] *= 0.4
     return np.asarray(cepstra - cepstra.mean(axis=0))
+
+
+def templates(pcm: Pcm) -> list[Template]:
+    """Several cuts of one keyword, since a line may keep or lose a faint last consonant."""
+    bands = _spectra(np.pad(pcm, 10 * FRAME))
+    return [_cepstra(bands, _TRIM_DB + offset) for offset in (-5, 0, 5)]
 
 
 def _warp(costs: Template) -> float:
@@ -64,7 +77,7 @@ def distance(one: Template, other: Template) -> float:
 
 
 def recognise(pcm: Pcm, vocabulary: Mapping[str, Sequence[Template]]) -> str | None:
-    heard = template(pcm)
+    heard = _cepstra(_spectra(pcm), _TRIM_DB)
     scores = [(distance(heard, t), word) for word, ts in vocabulary.items() for t in ts]
     score, word = min(scores, default=(np.inf, ""))
     return word if score <= _MAX_DISTANCE else None
@@ -72,7 +85,7 @@ def recognise(pcm: Pcm, vocabulary: Mapping[str, Sequence[Template]]) -> str | N
 
 def _rms(frame: Pcm) -> float:
     signal = frame.astype(np.float32)
-    return float(signal.dot(signal) / len(signal)) ** 0.5
+    return math.sqrt(signal.dot(signal) / len(signal))
 
 
 class Endpointer:

@@ -112,7 +112,7 @@ class Menu:
             return successor
         edge, event = yield from self._collect(node, choices)
         if edge:
-            self._failures.pop(node.id, None)
+            self._failures.clear()
         following = script.destination(node, edge) if edge else self._recover(node, edges, event)
         self.wants_secret |= following is not None and script.asks_secret(following)
         yield from quiet(_RESPONSE_S)
@@ -197,8 +197,9 @@ class Menu:
             entered, edge = self._word, choices.spoken.get(self._word)
         else:
             return None, "no_input"
-        if edge and node.capture_input_as:
-            self._context[node.capture_input_as] = entered
+        if edge and not edge.secret:
+            names = filter(None, ("last_input", node.capture_input_as))
+            self._context.update(dict.fromkeys(names, entered))
         return edge, "invalid_input"
 
     def _recover(self, node: Node, edges: list[Edge], event: str) -> Node | None:
@@ -209,7 +210,7 @@ class Menu:
         retries = _DEFAULT_RETRIES if node.max_retries is None else node.max_retries
         if limited and self._failures[node.id] > retries:
             del self._failures[node.id]
-            return last_resort and self._script.destination(node, last_resort)
+            return self._script.destination(node, last_resort) if last_resort else None
         return self._script.destination(node, edge) if edge else node
 
 

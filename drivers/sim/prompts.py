@@ -15,7 +15,8 @@ from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, silence
 from dialproof.ivr.flow.model import Context, Node, fill
 from dialproof.ivr.ports import Voice
 
-_SLOT = re.compile(r"(?<!\{)\{\s*(\w+)\s*(?::\s*(\w+)\s*)?\}(?!\})")
+# A "$" before a slot marks it as money.
+_SLOT = re.compile(r"\$?(?<!\{)\{\s*(\w+)\s*(?::\s*(\w+)\s*)?\}(?!\})")
 _EXAMPLES = {
     "number": "42",
     "digits": "4 7 1 9",
@@ -33,17 +34,18 @@ def spoken_text(node: Node, text: str, context: Context) -> str:
 
     def example(slot: re.Match[str]) -> str:
         rule = node.prompt_variables.get(slot[1])
+        kind = "money" if slot[0].startswith("$") else slot[2]
         value = rule and (rule.example or rule.equals)
         bound = rule and (rule.min if rule.min is not None else rule.max)
         if not value and bound is not None:
             value = f"{bound:.2f}".removesuffix(".00")
         if not value:
-            return _EXAMPLES.get(slot[2] or "any", _EXAMPLES["any"])
+            return _EXAMPLES.get(kind, _EXAMPLES["any"])
         value = fill(value, context)
-        if slot[2] == "money" and (amount := re.fullmatch(r"\$?([\d,]+)(?:\.(\d\d))?", value)):
+        if kind == "money" and (amount := re.fullmatch(r"\$?([\d,]+)(?:\.(\d\d))?", value)):
             cents = int(amount[2] or 0)
             return f"{amount[1]} dollars" + (f" and {cents} cents" if cents else "")
-        return " ".join(value) if slot[2] == "digits" and value.isdigit() else value
+        return " ".join(value) if kind == "digits" and value.isdigit() else value
 
     return fill(_SLOT.sub(example, text), context)
 
@@ -93,4 +95,4 @@ class Sounds:
         return self._voice.speak(text) if text else silence(0)
 
     def _templates(self, word: str) -> list[keywords.Template]:
-        return [keywords.template(voice.speak(word)) for voice in self._callers]
+        return [cut for voice in self._callers for cut in keywords.templates(voice.speak(word))]

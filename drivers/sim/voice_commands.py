@@ -6,13 +6,13 @@ from functools import partial
 
 from dialproof.drivers.sim import tones
 from dialproof.drivers.sim.call import Call
-from dialproof.drivers.sim.voice_families import FAMILIES
 from dialproof.drivers.sim.menu import QUIET, frame_count, frames, quiet
 from dialproof.drivers.sim.modem import Modem, Refused, integers
 from dialproof.drivers.sim.options import AfterHangUp
 from dialproof.drivers.sim.port import Port
 from dialproof.drivers.sim.signals import Signals
 from dialproof.drivers.sim.system import PhoneSystem
+from dialproof.drivers.sim.voice_families import FAMILIES
 from dialproof.ivr.audio.pcm import Pcm, join, samples
 
 _BYTE = range(256)
