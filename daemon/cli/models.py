@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
 from dialproof.config.folders import models_dir
-from dialproof.drivers.asr.catalogue import CATALOGUE, DEFAULT_MODEL
+from dialproof.drivers.asr.catalogue import CATALOGUE, DEFAULT_MODEL, Published
 from dialproof.drivers.asr.fetch import fetch
 from dialproof.drivers.asr.install import import_model
-from dialproof.drivers.asr.models import default_model, installed_models, suggestion
+from dialproof.drivers.asr.models import Installed, default_model, installed_models, suggestion
 from dialproof.drivers.tts.choose import find_program
 from dialproof.ivr.errors import InputError
 
@@ -33,6 +33,7 @@ def list_models(as_json: bool) -> None:
     """
     installed = {model.name: model for model in installed_models()}
     default = default_model()
+    models: dict[str, Published | Installed] = {**CATALOGUE, **installed}
     rows = [
         {
             "name": name,
@@ -43,7 +44,7 @@ def list_models(as_json: bool) -> None:
             "download_mb": CATALOGUE[name].download_mb if name in CATALOGUE else None,
             "about": CATALOGUE[name].about if name in CATALOGUE else "Imported",
         }
-        for name, model in {**CATALOGUE, **installed}.items()
+        for name, model in models.items()
     ]
     if as_json:
         click.echo(json.dumps(rows, indent=2))

@@ -14,7 +14,7 @@ from dialproof.drivers.asr.archive import MAX_FILES, check_size, unpack
 from dialproof.drivers.asr.load import engine_of, load_recogniser
 from dialproof.drivers.asr.models import Installed, is_checkpoint, kind_of, piper_voices
 from dialproof.drivers.asr.whisper_convert import convert
-from dialproof.ivr.errors import InputError
+from dialproof.ivr.errors import EngineError, InputError
 
 _NAME = re.compile(r"\w[\w.+ ()-]{0,99}")
 _MAX_NESTING = 3
@@ -40,7 +40,14 @@ def import_model(source: Path, name: str | None = None, replace: bool = False) -
     if not (source.is_dir() or source.is_file()):
         raise InputError(f"There is no folder or file at {source}. Check the path.")
     with workspace() as work:
-        return install(Path(os.path.abspath(source)), name, work, replace)
+        try:
+            return install(Path(os.path.abspath(source)), name, work, replace)
+        except EngineError as exc:
+            if isinstance(exc.__cause__, ImportError):
+                raise
+            # The fault is in what the user gave, and our copy of it is about to go.
+            why = str(exc).replace(f"{work}/", "")
+            raise InputError(f"Cannot import {source}: {why}") from exc
 
 
 def install(source: Path, name: str | None, work: Path, replace: bool) -> Installed:
@@ -74,7 +81,9 @@ def install(source: Path, name: str | None, work: Path, replace: bool) -> Instal
     engine = engine_of(ready) or "piper"
     if engine != "piper":
         load_recogniser(ready)  # A damaged model fails now, and not in tonight's run.
-    os.sync()  # Or a power cut could leave the name with empty files under it.
+    for path in filter(Path.is_file, ready.rglob("*")):
+        with path.open("rb") as file:
+            os.fsync(file.fileno())  # Or a power cut could leave empty files under the name.
     if target.is_symlink() or target.exists():
         target.rename(work / ".replaced")
     ready.rename(target)
