@@ -164,7 +164,8 @@ def _advice(key: str, header: tuple[str, ...]) -> str:
         if key in keys_of(table):
             return f"It belongs {_where(other)}."
     keys = keys_of(TABLES[header])
-    near = difflib.get_close_matches(key.lower(), keys, n=1) or [k for k in keys if key in k]
+    near = [k for k in keys if key.lower() in k.split("_")]
+    near += difflib.get_close_matches(key.lower(), keys, n=1)
     return f"Did you mean {near[0]!r}?" if near else f"The keys here are {', '.join(keys)}."
 
 

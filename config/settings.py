@@ -56,8 +56,10 @@ def _host_and_port(text: str) -> str:
 def _clock_time(value: object) -> object:
     if isinstance(value, time):
         return value
-    if isinstance(value, str) and (m := re.fullmatch(r"(\d\d?):(\d\d)(?::00)?", value)):
-        return time(0) if m.groups() == ("24", "00") else time(int(m[1]), int(m[2]))
+    if value == "24:00":
+        return time(0)
+    if match := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::00)?", str(value)):
+        return time(int(match[1]), int(match[2]))
     raise ValueError('must be a 24-hour time such as "22:00"')
 
 
