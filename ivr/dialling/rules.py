@@ -109,7 +109,12 @@ def _refuse_emergency(typed: str, prefix: str, local: str, plan: DialPlan, rules
     shown = typed if prefix + local == typed else f"{typed} (dialled as {prefix}{local})"
     if alone := next((one for one in seen if one.alone), None):
         raise InputError(f"Refused to dial {shown}: it is {_describe(alone)}.")
-    # An entry for extension 1105 says nothing of 9-1105, which an exchange reads as 911.
+    if prefix and (bare := next((one for one in as_typed if not one.behind), None)):
+        # An entry for extension 1105 says nothing of 9-1105, which an exchange reads as 911.
+        raise InputError(
+            f"Refused to dial {shown}: the outside line would get {_describe(bare)}. "
+            "If it is an internal number, list it in the line's `extensions`."
+        )
     prefix_is_harmless = not prefix or (
         len(local) >= FULL_LENGTH and all(one.behind for one in as_dialled)
     )
