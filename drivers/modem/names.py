@@ -15,7 +15,7 @@ def stable_names(device: str) -> list[str]:
     plugged in last, so only the USB socket tells them apart.
     """
     real = os.path.realpath(device)
-    units = {p.device: (p.vid, p.pid, p.serial_number, p.usb_device_path) for p in comports()}  # type: ignore[attr-defined]
+    units = {p.device: (p.vid, p.pid, p.serial_number, p.usb_device_path) for p in comports()}
     ours = units.get(real)
     has_twin = ours and any(unit[:3] == ours[:3] and unit != ours for unit in units.values())
     return [

@@ -46,9 +46,9 @@ def scrub_reply(line: str, command: str) -> str:
         return line
     if (start := _SAFE_START.match(line)) and not line.startswith(("+VSM", "+VRN", "+FCLASS")):
         return line if start[0] == line else f"{start[0]},{HIDDEN}"
-    caller_id = "=" in line
+    caller_id_or_echo = "=" in line or "ATD" in line.upper()
     if _CAPABILITY_QUERY.fullmatch(command) and line.isascii() and line.isprintable():
-        return HIDDEN if caller_id else scrub_identity(line)
+        return HIDDEN if caller_id_or_echo else scrub_identity(line)
     return HIDDEN
 
 

@@ -141,6 +141,8 @@ class VoiceCall:
                 f"Modem {self._at.name} refused to go off-hook and dial ({reply.result}). Check "
                 "the phone cable, and that the modem's country setting allows the number."
             )
+        if audio.deaf:  # It waited for the ringing to end, and may have sat through the greeting.
+            audio.signal(Signal.OVERRUN)
         if not self._learned.half_duplex and not await self._start_duplex():
             self._learned.half_duplex = True
         await self._stream()
