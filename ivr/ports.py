@@ -66,8 +66,8 @@ class Recogniser(Protocol):
     def listen_again(self, pcm: Pcm, language: str) -> list[Word]:
         """A slower, more careful transcript, which still knows nothing of the expected text."""
 
-    def weigh(self, pcm: Pcm, texts: Sequence[str], language: str) -> list[float] | None:
-        """How well each text fits the audio, as log-likelihoods. None if it cannot tell."""
+    def weigh(self, pcm: Pcm, texts: Sequence[str], language: str) -> Sequence[float | None]:
+        """How well each text fits the audio, as a log-likelihood. None where it cannot tell."""
 
 
 class Voice(Protocol):

@@ -60,26 +60,24 @@ class VoskRecogniser:
         utterance.feed(pcm)
         return utterance.finish()
 
-    def weigh(self, pcm: Pcm, texts: Sequence[str], language: str) -> list[float] | None:
+    def weigh(self, pcm: Pcm, texts: Sequence[str], language: str) -> Sequence[float | None]:
         sentences = [" ".join(spoken(text, language)) for text in texts]
-        words = {word for sentence in sentences for word in sentence.split()}
-        # A grammar drops the words that the model lacks, and would then fit too well.
-        if not self._takes_grammar or any(self._model.vosk_model_find_word(w) < 0 for w in words):
-            return None
         fits = {sentence: self._fit(pcm, sentence) for sentence in set(sentences)}
-        if max(fits.values()) == _NO_FIT:
-            return None
+        if all(fit in (None, _NO_FIT) for fit in fits.values()):
+            return [None] * len(texts)
         return [fits[sentence] for sentence in sentences]
 
-    def _fit(self, pcm: Pcm, sentence: str) -> float:
-        """A grammar lets words be skipped or repeated, so only the exact sentence counts."""
-        if not sentence:
-            return _NO_FIT
+    def _fit(self, pcm: Pcm, sentence: str) -> float | None:
+        # A grammar drops the words that the model lacks, and would then fit too well.
+        lacks = any(self._model.vosk_model_find_word(word) < 0 for word in sentence.split())
+        if lacks or not sentence or not self._takes_grammar:
+            return None
         decoder = vosk.KaldiRecognizer(
             self._model, RATE, json.dumps([sentence], ensure_ascii=False)
         )
         decoder.SetMaxAlternatives(10)
         _accept(decoder, join([pcm, _TAIL]))
+        # It also lets words be skipped or repeated, so only the exact sentence counts.
         for reading in json.loads(decoder.FinalResult()).get("alternatives", []):
             if reading["text"].split() == sentence.split():
                 return _SCORE_SCALE * float(reading["confidence"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ _FULL_WINDOW_S = 30
 _TOKENS_PER_S = 8
 _MAX_TOKENS = 220
 _NO_SPEECH = 0.8
+_ATTENTION_LAG_FRAMES = 3
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,10 @@ class WhisperRecogniser:
     def listen_again(self, pcm: Pcm, language: str) -> list[Word]:
         return self.transcribe(pcm, language, _CAREFUL)
 
-    def weigh(self, pcm: Pcm, texts: Sequence[str], language: str) -> list[float] | None:
+    def weigh(self, pcm: Pcm, texts: Sequence[str], language: str) -> Sequence[float | None]:
         candidates = [self._ids(f" {text}") for text in texts]
         if not FRAME * 10 <= len(pcm) <= _LONGEST or max(map(len, candidates)) > _MAX_TOKENS:
-            return None
+            return [None] * len(texts)
         with self._failures():
             encoded = self._encode(pcm, _CAREFUL)
             fits = [self._align(encoded, pcm, ids, language) for ids in candidates]
@@ -83,10 +84,7 @@ class WhisperRecogniser:
                 end = start + _LONGEST // 2
                 end += quietest_sample(pcm[end : start + _LONGEST])
             with self._failures():
-                words += [
-                    replace(w, start_sample=start + w.start_sample, end_sample=start + w.end_sample)
-                    for w in self._clip(pcm[start:end], language, effort)
-                ]
+                words += [w.later(start) for w in self._clip(pcm[start:end], language, effort)]
             start = end
         return words
 
@@ -114,6 +112,7 @@ class WhisperRecogniser:
     def _timed(self, ids: list[int], fit: Any, pcm: Pcm) -> list[Word]:
         """Attention gives each token's first frame. The sound itself trims off the pauses."""
         tokens, frames = np.array(fit.alignments).T
+        frames = (frames - _ATTENTION_LAG_FRAMES).clip(0)
         loud = sounding(pcm)
         edges = np.append(frames, len(loud))[np.searchsorted(tokens, np.arange(len(ids) + 1))]
         edges[0], edges[-1] = 0, len(loud)

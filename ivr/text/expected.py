@@ -16,6 +16,11 @@ class Word:
     end_sample: int
     confidence: float = 1.0
 
+    def later(self, samples: int) -> "Word":
+        return Word(
+            self.text, self.start_sample + samples, self.end_sample + samples, self.confidence
+        )
+
 
 @dataclass(frozen=True)
 class SlotRule:
