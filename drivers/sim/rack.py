@@ -32,6 +32,7 @@ class _Slot:
     links: tuple[Path, ...]
     modem: Modem | None = None
     due_s: float = 0
+    flowed_s: float = 0  # When the host last kept up, in time awake.
 
 
 class SimulatedModems:
@@ -62,7 +63,8 @@ class SimulatedModems:
         self._speed = speed
         self._frame_s = seconds(FRAME) / speed / (1 + float(self._switches["clock_percent"]) / 100)
         self._tick_s = max(_MIN_TICK_S, self._frame_s)
-        self._forgive_until_s = 0.0
+        self._awake_s = 0.0  # Time that has passed, less our own stalls.
+        self._stalled_s = -_GRACE_S
         self._requests: SimpleQueue[tuple[Callable[[], None], Future[None]]] = SimpleQueue()
         self._stopping = False
         self._failure: Exception | None = None
@@ -142,8 +144,9 @@ class SimulatedModems:
             while not self._stopping:
                 ready = self._sleep(next_tick_s)
                 now_s = time.monotonic()
+                self._awake_s += min(now_s - last_s, 2 * self._tick_s)
                 if now_s - last_s > 2 * self._tick_s:
-                    self._forgive_until_s = now_s + _GRACE_S
+                    self._stalled_s = self._awake_s
                 last_s = now_s
                 if ticked := now_s >= next_tick_s:
                     next_tick_s = max(next_tick_s + self._tick_s, now_s)
@@ -182,21 +185,27 @@ class SimulatedModems:
                                 modem.dtr_dropped()
 
     def _run(self, slot: _Slot, modem: Modem, now_s: float) -> None:
+        self._forget_debt(slot, modem, now_s)
         modem.receive()
         if self._lockstep and modem.run_ahead():
             slot.due_s = now_s
         for _ in range(_MAX_BURST_FRAMES):
             if slot.due_s + self._frame_s > now_s:
                 break
-            if modem.awaits_command:
-                # Making up lost time here would make the host miss the start of a prompt.
-                slot.due_s = max(slot.due_s, now_s - self._tick_s - self._frame_s)
             if modem.starved:
                 modem.receive()
-            if now_s < self._forgive_until_s and (modem.starved or modem.backed_up):
+            if not (modem.starved or modem.backed_up):
+                slot.flowed_s = self._awake_s
+            elif self._awake_s - min(self._stalled_s, slot.flowed_s) < _GRACE_S:
                 break
             modem.step()
             slot.due_s += self._frame_s
+            self._forget_debt(slot, modem, now_s)
         modem.deliver(now_s * self._speed)
         if modem.pulled:
             self._unplug(slot)
+
+    def _forget_debt(self, slot: _Slot, modem: Modem, now_s: float) -> None:
+        # Making up lost time between commands would make the host miss the start of a prompt.
+        if modem.awaits_command:
+            slot.due_s = max(slot.due_s, now_s - self._tick_s - self._frame_s)

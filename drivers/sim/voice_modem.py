@@ -186,7 +186,7 @@ class VoiceModem(VoiceCommands):
         if self.call is None or self._dialling or self._class != "8":
             return
         # Some of what we send always leaks back to the modem's own key detector.
-        line = heard // 2 + sent // 8 if self._stream == "+VTR" else heard
+        line = heard // 8 + sent // 2 if self._stream == "+VTR" else heard
         self._unchecked = join([self._unchecked, line]) if len(self._unchecked) else line
         if len(self._unchecked) >= FRAME:
             frame, self._unchecked = self._unchecked[:FRAME], self._unchecked[FRAME:]
