@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from dialproof.config.load import SettingsError
 from dialproof.ivr.errors import DialproofError, InputError
 
 # Each command loads only when it is run, so that `flow check` does not wait for an engine.
@@ -47,9 +48,9 @@ def main() -> None:
         sys.exit(2)
     except click.Abort:
         sys.exit(130)
-    except DialproofError as exc:
+    except (DialproofError, SettingsError) as exc:
         click.echo(f"Error: {exc}", err=True)
-        sys.exit(2 if isinstance(exc, InputError) else 3)
+        sys.exit(2 if isinstance(exc, InputError | SettingsError) else 3)
     except OSError as exc:
         click.echo(f"Error: {exc}", err=True)
         sys.exit(3)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import rstr
+from rstr.xeger import Xeger
 
 from dialproof.ivr.audio.dtmf import is_keypad
 from dialproof.ivr.dialling.rules import begins_with_emergency
@@ -129,7 +129,7 @@ class _Frugal(random.Random):
 def _examples(edge: Edge) -> Iterator[str]:
     """Candidates for a pattern. They are seeded, so a flow always dials the same values."""
     rng = _Frugal(zlib.crc32(f"{edge.source} {edge.input}".encode()))
-    maker = rstr.Rstr(rng)
+    maker = Xeger(rng, star_plus_limit=1000)
     for _ in range(_TRIES):
         try:
             text = maker.xeger(str(edge.input))

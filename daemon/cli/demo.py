@@ -1,0 +1,68 @@
+"""`dialproof demo`: a simulated phone system, healthy and then broken."""
+
+import click
+from rich.console import Console
+
+from dialproof.config.folders import data_dir
+from dialproof.config.settings import Settings
+from dialproof.daemon.cli.display import LiveProgress, print_summary
+from dialproof.daemon.cli.running import run_calls
+from dialproof.daemon.runs.flow_run import FlowRun
+from dialproof.daemon.runs.simulated import COMPANY, NUMBER, simulated
+from dialproof.daemon.store.flows import read_flow
+from dialproof.drivers.asr.models import find_model
+from dialproof.drivers.sim.options import Faults
+from dialproof.ivr.errors import TesterError
+from dialproof.ivr.flow.model import Flow
+from dialproof.ivr.flow.paths import plan_paths
+from dialproof.ivr.record.run import RunRecord
+
+PLANTED = {("sales", "routing"), ("directory", "wording")}
+
+
+def broken(flow: Flow) -> Faults:
+    """Key 1 reaches the operator, and the directory asks for the first name, not the last."""
+    return Faults(
+        misroute={"main:1": "operator"},
+        recording={"directory": "dir-intro-fn.wav"},
+        wording={"directory": flow.by_id["directory"].prompt.replace("last name", "first name")},
+    )
+
+
+@click.command("demo")
+@click.option(
+    "--model", metavar="M", default="whisper-tiny.en", show_default=True, help="A name or folder."
+)
+@click.option("--lockstep", is_flag=True, help="Run as fast as the engine can, not in real time.")
+def command(model: str, lockstep: bool) -> None:
+    """Test a simulated phone system, healthy and then broken.
+
+    It needs no hardware. Seven calls run at once, through the real modem driver.
+
+    Example: dialproof demo
+    """
+    find_model(model)
+    flow = read_flow(COMPANY)
+    plan = plan_paths(flow)
+    console = Console()
+
+    def test(title: str, faults: Faults) -> RunRecord:
+        console.print(f"\n{title}", style="bold")
+        with (
+            simulated(flow, len(plan.paths), faults, lockstep=lockstep) as sim,
+            LiveProgress(plan) as progress,
+        ):
+            # Its own settings and data, so that it neither meets nor spoils the user's.
+            data = data_dir() / "demo"
+            job = FlowRun(flow, plan, NUMBER, sim.lines, Settings(), data, model, lockstep=lockstep)
+            run = run_calls(job.run(progress))
+        print_summary(run, plan)
+        return run
+
+    healthy = test("A healthy phone system", Faults())
+    faulty = test("The same system, with one misroute and one changed word", broken(flow))
+    found = {(v.node, v.kind) for call in faulty.calls for v in call.walk if v.status == "failed"}
+    if healthy.verdict != "pass" or found != PLANTED:
+        raise TesterError("The demo did not go as it should. Is this machine very busy?")
+    console.print("\nThe healthy system passed, and both faults were found where they lie.")
+    console.print(f"Recordings: {data_dir() / 'demo' / 'tests'}", markup=False, soft_wrap=True)

@@ -1,0 +1,37 @@
+"""Which prompts of some calls can become approved recordings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from dialproof.ivr.record.call import CallRecord, Visit
+
+
+@dataclass(frozen=True)
+class Candidate:
+    call: int
+    visit: Visit
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.visit.status != "passed"
+
+
+def is_misrouted(record: CallRecord) -> bool:
+    return any(visit.kind == "routing" for visit in record.walk)
+
+
+def candidates(calls: Mapping[int, CallRecord]) -> list[Candidate]:
+    """The best take of each wording that was heard in full and is not approved already."""
+    best: dict[tuple[str, str], Candidate] = {}
+    for number, record in calls.items():
+        for visit in () if is_misrouted(record) else record.walk:
+            key = visit.node, visit.expected
+            if visit.approvable and (key not in best or _merit(visit) > _merit(best[key].visit)):
+                best[key] = Candidate(number, visit)
+    return [c for c in best.values() if c.is_doubtful or c.visit.checked_by != "recording"]
+
+
+def _merit(visit: Visit) -> tuple[bool, bool, bool, float]:
+    passed = visit.status == "passed"
+    is_approved = passed and visit.checked_by == "recording"
+    return is_approved, passed, visit.status == "unsure", visit.score or 0

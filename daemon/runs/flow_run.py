@@ -1,0 +1,130 @@
+"""One test of a whole flow: every path, over all the lines at once."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from dialproof.config.settings import LineSettings, Settings
+from dialproof.daemon.runs.dial import Dialler, not_dialled
+from dialproof.daemon.runs.gate import Gate
+from dialproof.daemon.runs.pool import GIVE_UP_S, LinePool, Port
+from dialproof.daemon.runs.prepare import choose_recogniser, make_tester, secret_keys
+from dialproof.daemon.store.results import RunFolder
+from dialproof.daemon.store.secrets import Suspensions
+from dialproof.drivers.modem.trace import Trace
+from dialproof.drivers.registry import make_line
+from dialproof.ivr.errors import LineError
+from dialproof.ivr.flow.model import Flow
+from dialproof.ivr.flow.paths import Path as FlowPath
+from dialproof.ivr.flow.paths import Plan
+from dialproof.ivr.grading.adherence import overall
+from dialproof.ivr.grading.blame import doubt_relayed_keys
+from dialproof.ivr.record.call import CallRecord
+from dialproof.ivr.record.run import RunRecord
+
+
+class Progress:
+    """Told how a run goes. Calls are numbered from 1."""
+
+    def at_node(self, call: int, line: str, node: str) -> None:
+        pass
+
+    def finished(self, call: int, record: CallRecord) -> None:
+        pass
+
+    def note(self, text: str) -> None:
+        pass
+
+
+@dataclass(frozen=True)
+class FlowRun:
+    flow: Flow
+    plan: Plan
+    number: str
+    lines: Sequence[LineSettings]
+    settings: Settings
+    data_dir: Path
+    model: str | None = None
+    fast: bool = False
+    lockstep: bool = False
+    trace: Trace | None = None
+    fixed_silence_s: float | None = None
+    give_up_s: float = GIVE_UP_S
+
+    async def run(self, progress: Progress) -> RunRecord:
+        """Raises InputError or TesterError only while nothing has been dialled."""
+        gate = Gate(self.settings, self.data_dir)
+        for line in self.lines:
+            gate.clear(self.number, line)
+        secret_keys(self.flow, self.plan.paths)
+        ports = [
+            Port(make_line(line, lockstep=self.lockstep, trace=self.trace), line)
+            for line in self.lines
+        ]
+        pool = LinePool(ports, progress.note, self.give_up_s)
+        try:
+            dialler = await asyncio.to_thread(self._dialler, gate)
+            await pool.open()
+            folder = RunFolder.create(self.data_dir, self.flow)
+            records = await self._dial_all(dialler, pool, folder, progress)
+        finally:
+            await pool.close()
+        for port in ports:
+            if port.line.relays_keys:
+                doubt_relayed_keys([r for r in records if r.line == port.line.name])
+        recogniser = dialler.tester.grader.recogniser
+        run = RunRecord(
+            verdict=overall(records),
+            line_seconds=round(sum(record.line_seconds for record in records), 2),
+            id=folder.path.name,
+            number=self.number,
+            engine=recogniser.engine if recogniser else None,
+            model=recogniser.model if recogniser else None,
+            calls=records,
+            not_verified=self.plan.not_verified,
+        )
+        try:
+            folder.save(run)
+        except OSError as exc:
+            progress.note(f"The result could not be saved in {folder.path}: {exc.strerror}.")
+        return run
+
+    def _dialler(self, gate: Gate) -> Dialler:
+        paths, model = self.plan.paths, self.model or self.settings.model
+        recogniser = choose_recogniser(model, self.flow, paths, self.data_dir)
+        tester = make_tester(self.flow, paths, recogniser, self.settings, self.data_dir)
+        timing = replace(tester.timing, fixed_silence_s=self.fixed_silence_s)
+        tester = replace(tester, fast=self.fast, lockstep=self.lockstep, timing=timing)
+        return Dialler(tester, self.number, gate, Suspensions(self.data_dir))
+
+    async def _dial_all(
+        self, dialler: Dialler, pool: LinePool, folder: RunFolder, progress: Progress
+    ) -> list[CallRecord]:
+        waiting = enumerate(self.plan.paths, 1)
+        records: dict[int, CallRecord] = {}
+
+        async def dial(number: int, path: FlowPath) -> CallRecord:
+            try:
+                async with dialler.secrets_of(path), pool.lease(pool.ports) as port:
+                    record, recording = await dialler.dial(
+                        path, port, lambda node: progress.at_node(number, port.line.name, node)
+                    )
+            except LineError as exc:
+                return not_dialled(path, str(exc), is_fault=True)
+            try:
+                if recording:
+                    await asyncio.to_thread(folder.save_call, number, record, recording)
+            except OSError as exc:
+                record.notes.append(f"The recording could not be saved: {exc.strerror}.")
+            return record
+
+        async def work() -> None:
+            for number, path in waiting:
+                records[number] = await dial(number, path)
+                progress.finished(number, records[number])
+
+        async with asyncio.TaskGroup() as group:
+            for _ in pool.ports:
+                group.create_task(work())
+        return [records[number] for number in sorted(records)]

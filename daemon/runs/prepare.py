@@ -1,0 +1,101 @@
+"""Gathers all that a run needs, so that whatever is missing is known before anything is dialled."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from dialproof.config.settings import Settings
+from dialproof.daemon.store.approved import ApprovedRecordings
+from dialproof.daemon.store.secrets import read_secret
+from dialproof.drivers.asr.load import load_recogniser
+from dialproof.drivers.asr.models import find_model
+from dialproof.drivers.tts.choose import default_voice
+from dialproof.ivr.audio.dtmf import is_keypad
+from dialproof.ivr.audio.tones import ALL_TONES, COUNTRIES, ToneKind, TonePattern
+from dialproof.ivr.errors import EngineError, InputError
+from dialproof.ivr.flow.inputs import Menu
+from dialproof.ivr.flow.model import Flow
+from dialproof.ivr.flow.paths import Path as FlowPath
+from dialproof.ivr.grading.reading import Approved, dues_of
+from dialproof.ivr.grading.visit import Grader
+from dialproof.ivr.ports import Recogniser
+from dialproof.ivr.walker.tester import Tester, Timing
+
+NO_MODEL = "none"
+
+# Threads start only when first used, and all runs share them, as they share the cores.
+_URGENT = ThreadPoolExecutor(2, "recognise")
+_BACKGROUND = ThreadPoolExecutor(1, "second-look")
+
+
+def secret_keys(flow: Flow, paths: Sequence[FlowPath]) -> dict[int, str]:
+    """The keys for each edge with a secret, by the edge's identity."""
+    keys = {}
+    for edge in {id(m.edge): m.edge for p in paths for m in p.moves if m.edge.secret}.values():
+        menu = Menu(flow.by_id[edge.source], flow.edges_from[edge.source])
+        secret = read_secret(str(edge.secret))
+        # The pattern may ask for a closing key that is no part of the PIN.
+        value = next((v for v in (secret, f"{secret}#", f"{secret}*") if edge.accepts(v)), "")
+        if not is_keypad(value) or any(rival.never for rival in menu.rivals(edge, value)):
+            raise InputError(
+                f"The secret {edge.secret!r} is not keys that take the edge {edge.label!r} "
+                f"from {edge.source!r}. Correct the secret or the pattern."
+            )
+        keys[id(edge)] = menu.terminated(value)
+    return keys
+
+
+def choose_recogniser(
+    model: str | None, flow: Flow, paths: Sequence[FlowPath], data_dir: Path
+) -> Recogniser | None:
+    """None if the user asked for no model, or none fits and every prompt has a recording."""
+    if model == NO_MODEL:
+        return None
+    try:
+        recogniser = load_recogniser(find_model(model))
+    except EngineError:
+        if model is None and _all_approved(flow, paths, ApprovedRecordings(data_dir, flow)):
+            return None
+        raise
+    if recogniser.speaks(flow.language_code):
+        return recogniser
+    if _all_approved(flow, paths, ApprovedRecordings(data_dir, flow)):
+        return None
+    raise EngineError(
+        f"The model {recogniser.model} does not know the flow's language, {flow.language!r}. "
+        f"Name one that does with --model, or use --model {NO_MODEL} and approve the prompts."
+    )
+
+
+def _all_approved(flow: Flow, paths: Sequence[FlowPath], approved: Approved) -> bool:
+    return all(
+        due.may_be_absent or any(approved(due.step.node.id, w.text) for w in due.wordings)
+        for path in paths
+        for turn in path.turns
+        for due in dues_of(flow, turn)
+    )
+
+
+def make_tester(
+    flow: Flow,
+    paths: Sequence[FlowPath],
+    recogniser: Recogniser | None,
+    settings: Settings,
+    data_dir: Path,
+) -> Tester:
+    spoken = {move.text for path in paths for move in path.moves if move.kind == "speech"}
+    dialling, tones = settings.dialling, settings.tones
+    custom = [TonePattern(ToneKind(t.kind), t.frequencies_hz, t.cadence_ms) for t in tones.custom]
+    return Tester(
+        Grader(flow, recogniser, ApprovedRecordings(data_dir, flow)),
+        _URGENT,
+        _BACKGROUND,
+        speech={text: default_voice().speak(text) for text in spoken},
+        secrets=secret_keys(flow, paths),
+        tones=(*custom, *(COUNTRIES[tones.country] if tones.country else ALL_TONES)),
+        timing=Timing(
+            dialling.answer_timeout_seconds,
+            dialling.prompt_timeout_seconds,
+            dialling.max_call_minutes * 60,
+        ),
+    )

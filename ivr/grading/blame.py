@@ -1,0 +1,93 @@
+"""Our fault is never theirs: takes back the failures that our own equipment can explain."""
+
+from collections.abc import Sequence
+
+from dialproof.ivr.audio.frame import Signal
+from dialproof.ivr.audio.pcm import samples, seconds
+from dialproof.ivr.grading.adherence import grade
+from dialproof.ivr.record.call import CallRecord, Event, Input, Visit
+
+GAP = "gap"
+LATE_KEY = "late_key"
+
+# A shorter gap, such as one lost packet, cannot hide a word.
+_SHORTEST_HOLE = samples(0.04)
+# In a longer one the far end has just stopped sending during a pause.
+_LONGEST_HOLE = samples(0.8)
+_BESIDE = samples(0.2)
+# A prompt's first words may end this long before the first word that we heard.
+_BEFORE_START = samples(0.6)
+_HIDES_A_PROMPT = samples(2.0)
+
+
+def excuse(visit: Visit, key: Input | None, events: Sequence[Event]) -> str | None:
+    """Why this failure may be ours. `key` is the input that began the visit's turn."""
+    since = key.start_sample if key else 0
+    recent = [e for e in events if e.end_sample >= since and e.start_sample <= visit.end_sample]
+    if key and key.kind != "wait":
+        during = {e.kind for e in recent if e.start_sample <= key.end_sample + _BESIDE}
+        if LATE_KEY in during:
+            return f"We sent {key.text} too late, {key.delay_seconds:.1f} s after the prompt."
+        if Signal.UNDERRUN in during:
+            return f"The line ran out of audio while we sent {key.text}, so it may be garbled."
+    if visit.heard_node or visit.kind in ("hangup", "not_answered"):
+        return None
+    holes = [
+        event
+        for event in recent
+        if event.kind == Signal.OVERRUN or (event.kind == GAP and _length(event) >= _SHORTEST_HOLE)
+    ]
+    if not holes:
+        return None
+    lost = (
+        f"We lost audio at {seconds(holes[-1].start_sample):.1f} s, where {visit.node!r} was due."
+    )
+    wrong = [d for d in visit.differences if d.verdict != "match"]
+    if visit.kind == "silence" or not wrong:
+        deaf_from = key.end_sample if key else 0
+        hidden = sum(max(0, e.end_sample - max(e.start_sample, deaf_from)) for e in holes)
+        overrun = any(event.kind == Signal.OVERRUN for event in holes)
+        is_slow = visit.kind == "silence" and visit.checked_by
+        return lost if not is_slow and (overrun or hidden >= _HIDES_A_PROMPT) else None
+    explained = all(
+        any(_hides(hole, d.start_sample, d.end_sample, visit) for hole in holes) for d in wrong
+    )
+    return lost if explained else None
+
+
+def _length(event: Event) -> int:
+    return event.end_sample - event.start_sample
+
+
+def _hides(hole: Event, start: int, end: int, visit: Visit) -> bool:
+    first_word = visit.words[0].start_sample if visit.words else visit.start_sample
+    if start <= first_word + _BESIDE and abs(first_word - hole.end_sample) <= _BEFORE_START:
+        return True
+    touches = hole.start_sample - _BESIDE <= end and start <= hole.end_sample + _BESIDE
+    return touches and _length(hole) <= _LONGEST_HOLE
+
+
+def withdraw(record: CallRecord, visit: Visit, fault: str) -> None:
+    visit.status, visit.kind, visit.why, visit.approvable = "not_visited", None, fault, False
+    record.tester_fault = record.tester_fault or fault
+
+
+def doubt_relayed_keys(records: Sequence[CallRecord]) -> None:
+    """For the calls of one line whose tones we do not make ourselves.
+
+    Until some key on that line has had an effect, a deaf menu cannot be told from a device or
+    network that accepts our keys and drops them.
+    """
+    suspects = []
+    for record in records:
+        for key in (key for key in record.keys if key.kind in ("keys", "secret")):
+            after = (v for v in record.walk if v.end_sample > key.end_sample)
+            visit = next((v for v in after if v.status != "not_visited"), None)
+            if visit and visit.checked_by and not visit.key_ignored:
+                return
+            if visit and visit.status == "failed":
+                suspects.append((record, visit))
+    for record, visit in suspects:
+        fault = f"No key had any effect on line {record.line}, which may not be sending them."
+        withdraw(record, visit, f"{fault} Try keys as audio, or another line.")
+        grade(record)

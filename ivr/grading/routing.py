@@ -1,0 +1,64 @@
+"""Tells a wrong route from wrong wording: does what we heard fit another node better?"""
+
+from collections.abc import Iterator, Sequence
+
+from dialproof.ivr.audio.pcm import Pcm
+from dialproof.ivr.flow.model import Context, Flow, Node
+from dialproof.ivr.grading.reading import NEAR, Approved, text_of
+from dialproof.ivr.sound.compare import follow
+from dialproof.ivr.text.align import similarity
+from dialproof.ivr.text.compare import compare
+from dialproof.ivr.text.expected import Expected, Word
+
+_CLEAR_LEAD = 0.15
+_MAX_CHAIN = 5
+
+
+def node_by_words(
+    flow: Flow, context: Context, words: Sequence[Word], own_score: float, previous: Node | None
+) -> Node | None:
+    """The node that these words fit clearly better than `own_score`, if there is one."""
+    language = flow.language_code
+    said = text_of(words)
+    best: tuple[float, Node, Expected] | None = None
+    for node in flow.nodes:
+        for wording in _openings(flow, node, context):
+            score = similarity(wording.text, said, language)
+            if own_score < NEAR and score < NEAR and (size := len(wording.text.split())) > 2:
+                # Lost, we may have heard more than that node: what follows it, or, before a
+                # menu that starts again, a "sorry" that the flow does not describe.
+                part = words[-size:] if node is previous else words[:size]
+                score = similarity(wording.text, text_of(part), language) - 0.1
+            if best is None or score > best[0] or (score == best[0] and node is previous):
+                best = score, node, wording
+    if best is None or best[0] < NEAR or best[0] <= own_score:
+        return None
+    score, node, wording = best
+    # "Muted" for "unmuted" hardly moves the score, so an exact fit counts as clear too.
+    is_clear = score - own_score >= _CLEAR_LEAD or compare(wording, words).verdict == "match"
+    return node if is_clear else None
+
+
+def _openings(flow: Flow, node: Node, context: Context) -> Iterator[Expected]:
+    """The node's wordings, and its prompt run together with those that follow by themselves."""
+    wordings = [wording for wording in flow.expected(node, context) if wording.text]
+    yield from wordings
+    text = wordings[0].text if wordings else ""
+    for _ in range(_MAX_CHAIN if wordings else 0):
+        if not node.auto_advance_to:
+            break
+        node = flow.by_id[node.auto_advance_to]
+        following = flow.expected(node, context)[0]
+        text = f"{text} {following.text}"
+        yield Expected(text, following.threshold, language=following.language)
+
+
+def node_by_sound(flow: Flow, context: Context, pcm: Pcm, approved: Approved) -> Node | None:
+    """The node whose approved recording this audio begins with; the longest, if several."""
+    found = [
+        (following.end_sample, node)
+        for node in flow.nodes
+        for wording in flow.expected(node, context)
+        if (take := approved(node.id, wording.text)) and (following := follow(take, pcm)).whole
+    ]
+    return max(found, key=lambda pair: pair[0])[1] if found else None

@@ -1,0 +1,143 @@
+"""The verdict on one node that was heard."""
+
+from dataclasses import dataclass
+
+from dialproof.ivr.audio.pcm import seconds
+from dialproof.ivr.audio.piece import MARGIN
+from dialproof.ivr.flow.model import Flow, Node
+from dialproof.ivr.grading.prompt import judge
+from dialproof.ivr.grading.reading import NEAR, Approved, Heard, Share, text_of
+from dialproof.ivr.grading.routing import node_by_sound, node_by_words
+from dialproof.ivr.ports import Recogniser
+from dialproof.ivr.record.call import Status, Visit
+from dialproof.ivr.sound.compare import SoundMatch, compare
+from dialproof.ivr.text.align import keys_offered, similarity
+from dialproof.ivr.text.expected import Difference, Match
+
+_STATUS: dict[Match, Status] = {"match": "passed", "unsure": "unsure", "mismatch": "failed"}
+
+
+@dataclass(frozen=True)
+class Bearings:
+    """Where the call seems to be, known before any slow second look."""
+
+    # It is the expected menu, with the expected keys, whatever its wording turns out to be.
+    safe: bool
+    elsewhere: Node | None = None
+    sound: SoundMatch | None = None
+
+
+@dataclass(frozen=True)
+class Grader:
+    """Its methods block."""
+
+    flow: Flow
+    recogniser: Recogniser | None
+    approved: Approved
+
+    def bearings(self, share: Share, heard: Heard, previous: Node | None) -> Bearings:
+        """`previous` is the node whose input led straight to this one."""
+        if share.state == "recording":
+            return Bearings(safe=True)
+        step = share.due.step
+        take = None if share.due.varies else self.approved(step.node.id, share.expected.text)
+        audio = heard.between(share.start_sample, share.end_sample)
+        sound = compare(take, audio.pcm) if take else None
+        if sound and sound.verdict == "match":
+            return Bearings(True, sound=sound)
+        if self.recogniser is None:
+            other = node_by_sound(self.flow, step.context, audio.pcm, self.approved)
+            # With nothing approved yet, the user has asked us to walk on and record.
+            return Bearings(not (sound or other), None if other is step.node else other, sound)
+
+        text, language = share.expected.text, self.flow.language_code
+        own = share.sayings[0]
+        score = similarity(text, text_of(own), language)
+        # When we are lost, the words shared out to later nodes are part of the same prompt.
+        words = own if score >= NEAR else heard.words[heard.words.index(own[0]) :]
+        other = None
+        if score < 1:
+            other = node_by_words(self.flow, step.context, words, score, previous)
+        if other is step.node:
+            other = None
+        same_keys = keys_offered(text, language) == keys_offered(text_of(own), language)
+        return Bearings(score >= NEAR and same_keys and not other, other, sound)
+
+    def visit(self, share: Share, heard: Heard, bearings: Bearings, previous: Node | None) -> Visit:
+        visit = Visit(
+            node=share.due.step.node.id,
+            expected=share.expected.text,
+            approvable=not share.due.varies,
+            start_sample=share.start_sample,
+            end_sample=share.end_sample,
+            words=[word for saying in share.sayings for word in saying],
+        )
+        visit.heard = text_of(visit.words)
+        sound = bearings.sound
+        if share.state == "recording" or (sound and sound.verdict == "match"):
+            visit.status, visit.checked_by = "passed", "recording"
+            visit.why = "It is the approved recording."
+        elif self.recogniser:
+            self._by_words(visit, share, heard, self.recogniser)
+            if sound and visit.status == "passed":
+                visit.checked_by = "rerecorded"
+                visit.why = f"The words are right, but it was re-recorded. {sound.why}"
+        elif sound:
+            visit.status, visit.checked_by = _STATUS[sound.verdict], "recording"
+            visit.score = sound.score
+            visit.why = f"{sound.why} There is no model to check its words."
+            visit.differences = [
+                Difference(
+                    "",
+                    "",
+                    sound.verdict,
+                    f"{d.kind} sound",
+                    *_at(share, d.start_sample, d.end_sample),
+                )
+                for d in sound.differences
+            ]
+        else:
+            visit.status = "failed" if bearings.elsewhere else "unsure"
+            visit.why = "There is no model or approved recording to check it. Hear and approve it."
+
+        if visit.status == "failed":
+            visit.kind = "wording"
+            if bearings.elsewhere:
+                visit.heard = text_of([w for w in heard.words if w.end_sample > share.start_sample])
+                visit.end_sample = heard.audio.end_sample
+                misrouted(visit, bearings.elsewhere, previous, share)
+        elif visit.status == "unsure" and bearings.elsewhere:
+            visit.heard_node = bearings.elsewhere.id
+            visit.why += f" It may be the prompt of {visit.heard_node!r}."
+        return visit
+
+    def _by_words(self, visit: Visit, share: Share, heard: Heard, recogniser: Recogniser) -> None:
+        # A menu that timed out and began again is judged by its first saying.
+        sayings = share.sayings if share.due.step.node.hold else share.sayings[:1]
+        judgements = []
+        for words in sayings:
+            start, end = share.start_sample, share.end_sample
+            if len(share.sayings) > 1:
+                start, end = words[0].start_sample - MARGIN, words[-1].end_sample + 2 * MARGIN
+            judgements.append(judge(share.expected, words, heard.between(start, end), recogniser))
+        worst = max(judgements, key=lambda judgement: list(_STATUS).index(judgement.verdict))
+        visit.status, visit.checked_by = _STATUS[worst.verdict], "text"
+        visit.heard, visit.why, visit.score = worst.heard, worst.why, round(worst.score, 3)
+        visit.differences, visit.captured = list(worst.differences), list(worst.captured)
+        visit.approvable &= len(share.sayings) == 1
+
+
+def _at(share: Share, start: int, end: int) -> tuple[int, int]:
+    return share.start_sample + start, share.start_sample + end
+
+
+def misrouted(visit: Visit, other: Node, previous: Node | None, share: Share) -> None:
+    visit.kind, visit.heard_node, visit.approvable = "routing", other.id, False
+    move = share.due.step.move
+    if move and move.kind != "wait" and other is previous:
+        visit.key_ignored = True
+        what = "key" if move.kind == "keys" else "input"
+        visit.why = f"The {what} {move.shown} had no effect: {other.id!r} was played again."
+    else:
+        at = f"{seconds(share.start_sample):.1f} s"
+        visit.why = f"The call reached {other.id!r} in place of {visit.node!r}, at {at}."

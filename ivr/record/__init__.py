@@ -1,0 +1,1 @@
+"""The call record, which every metric and report reads."""

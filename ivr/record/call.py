@@ -1,0 +1,106 @@
+"""What one call leaves behind. Times are samples from the moment of dialling."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from dialproof.ivr.audio.pcm import Pcm
+from dialproof.ivr.text.expected import Captured, Difference, Word
+
+Verdict = Literal["pass", "fail", "unsure", "error", "not_run"]
+Kind = Literal["wording", "routing", "silence", "hangup", "not_answered"]
+Status = Literal["passed", "failed", "unsure", "not_visited"]
+# "recording" is an approved one; "rerecorded" differs from it, with the right words.
+Evidence = Literal["text", "recording", "rerecorded", "opening", "ending"]
+Span = tuple[int, int]
+
+
+class Visit(BaseModel):
+    """One node of the walk."""
+
+    node: str
+    status: Status = "not_visited"
+    kind: Kind | None = None
+    expected: str
+    heard: str = ""
+    why: str = ""
+    score: float | None = None
+    checked_by: Evidence | None = None
+    heard_node: str | None = None  # The node that was heard in this one's place.
+    key_ignored: bool = False
+    approvable: bool = False
+    start_sample: int = 0
+    end_sample: int = 0
+    response_seconds: float | None = None
+    words: list[Word] = []
+    differences: list[Difference] = []
+    captured: list[Captured] = []
+
+
+class Input(BaseModel):
+    """What we pressed or said, and the branch that it matched."""
+
+    kind: Literal["keys", "speech", "wait", "secret"]
+    text: str
+    branch: str
+    source: str
+    destination: str
+    start_sample: int
+    end_sample: int
+    # From the end of the prompt. None when typed ahead.
+    delay_seconds: float | None = None
+
+
+class Event(BaseModel):
+    """A tone, a line's signal, or a stretch that we could not hear."""
+
+    kind: str
+    start_sample: int
+    end_sample: int
+
+
+class Measurements(BaseModel):
+    answer_seconds: float | None = None
+    longest_silence_seconds: float | None = None
+    speech_dbm0: float | None = None
+    noise_dbm0: float | None = None
+    clipped_fraction: float | None = None
+
+
+class Divergence(BaseModel):
+    node: str
+    kind: Kind
+    expected: str
+    heard: str
+    heard_node: str | None
+    why: str
+
+
+class CallRecord(BaseModel):
+    path: list[str]
+    inputs: list[str]
+    verdict: Verdict = "error"
+    why: str = ""
+    adherence: float | None = None
+    first_divergence: Divergence | None = None
+    walk: list[Visit]
+    keys: list[Input] = []
+    events: list[Event] = []
+    measurements: Measurements = Measurements()
+    notes: list[str] = []
+    # Why we could not finish or cannot tell. It never counts against the phone system.
+    tester_fault: str | None = None
+    line: str | None = None
+    engine: str | None = None
+    model: str | None = None
+    line_seconds: float = 0
+    recording: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    received: Pcm
+    sent: Pcm
+    # `received` less our echo: what was graded, and what an approval keeps.
+    heard: Pcm

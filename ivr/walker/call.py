@@ -1,0 +1,191 @@
+"""A call in progress: takes frames from the line, and keeps what they held."""
+
+import asyncio
+from collections.abc import Awaitable
+from typing import TypeVar
+
+import numpy as np
+
+from dialproof.ivr.audio.ear import Ear
+from dialproof.ivr.audio.frame import Frame, Signal
+from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, silence
+from dialproof.ivr.audio.piece import Piece
+from dialproof.ivr.audio.tones import Tone, ToneKind
+from dialproof.ivr.errors import LineError, TesterError
+from dialproof.ivr.grading.blame import GAP
+from dialproof.ivr.ports import Line
+from dialproof.ivr.record.call import Event, Recording
+from dialproof.ivr.walker.tester import Tester
+from dialproof.ivr.walker.transcriber import Transcriber
+
+T = TypeVar("T")
+
+# What ends a call, and how to say so.
+ENDINGS: dict[str, str] = {
+    Signal.HANGUP: "the far end hung up",
+    Signal.BUSY: "busy tone",
+    Signal.REJECTED: "the network refused the call",
+    Signal.NO_ANSWER: "no answer",
+    Signal.DIAL_TONE: "dial tone",
+    ToneKind.DIAL: "dial tone",
+    ToneKind.CONGESTION: "congestion tone",
+    ToneKind.UNOBTAINABLE: "number-unobtainable tone",
+    ToneKind.SIT: "special information tone: the number is not in service",
+    ToneKind.FAX: "a fax or modem tone",
+    ToneKind.HOWLER: "off-hook warning tone",
+}
+_DIAL_TONES = (Signal.DIAL_TONE, ToneKind.DIAL)
+# A beep can sound like the start of dial tone; this is how long we wait to see.
+_BEEP = samples(2.0)
+# The ear needs this much audio to know dial tone.
+_TO_KNOW_DIAL_TONE = samples(0.2)
+_PREVIEW_EVERY = samples(0.5)
+_FLUSH_FRAMES = 50
+
+
+class Call:
+    def __init__(self, line: Line, tester: Tester) -> None:
+        self.ear = Ear(tester.tones)
+        self.pieces: list[Piece] = []
+        self.events: list[Event] = []
+        self.ending: Event | None = None
+        self.answered_at: int | None = None
+        # When each ring was noticed.
+        self.rings: list[int] = []
+        # Up to here, all speech has been delivered as pieces.
+        self.heard_until = 0
+        self.sent_until = 0
+        grader = tester.grader
+        self.transcriber = grader.recogniser and Transcriber(
+            grader.recogniser, grader.flow.language_code, tester.urgent
+        )
+        self.transcribing = False
+        self._line = line
+        self._tester = tester
+        self._received = bytearray()
+        self._sent = bytearray()
+        self._sending = False
+        self._heard_ringback = False
+        self._gap: Event | None = None
+
+    @property
+    def now(self) -> int:
+        return self.ear.now
+
+    @property
+    def rings_unheard(self) -> bool:
+        """The line said that it is ringing, and there is no tone to tell us when that stops."""
+        return bool(self.rings) and self.answered_at is None and not self._heard_ringback
+
+    async def tick(self) -> None:
+        """Take one frame."""
+        if self.now >= samples(limit_s := self._tester.timing.max_call_s):
+            raise TesterError(
+                f"The call reached its limit of {limit_s / 60:g} minutes. "
+                "Raise max_call_minutes, or shorten the path."
+            )
+        frame = await self._line.receive()
+        self._take(frame)
+        for signal in frame.signals:
+            self._on_signal(signal, self.now)
+        if self.ending:
+            # Close the last piece: the ear waits for a pause that a dead line may never bring.
+            for _ in range(_FLUSH_FRAMES):
+                if self.ear.sounding:
+                    self._take(Frame(silence(FRAME), silence(FRAME)))
+        elif self.transcribing and self.now % _PREVIEW_EVERY == 0:
+            piece = self.ear.open_piece()
+            if piece and self.transcriber:
+                self.transcriber.preview(piece)
+
+    async def listen(self, duration: int) -> None:
+        until = self.now + duration
+        while self.now < until and not self.ending:
+            await self.tick()
+
+    async def during(self, work: Awaitable[T]) -> T:
+        """Wait for slow work while the audio goes on."""
+        task = asyncio.ensure_future(work)
+        try:
+            while not (self._tester.lockstep or self.ending or task.done()):
+                await self.tick()
+                await asyncio.sleep(0)
+            return await task
+        finally:
+            task.cancel()
+
+    async def press(self, keys: str) -> None:
+        """One key at a time, so that a call that drops half way dials no stranger."""
+        for key in keys:
+            if not await self._is_safe_to_send():
+                return
+            self._line.press(key)
+            await self._until_sent()
+
+    async def say(self, pcm: Pcm) -> None:
+        if await self._is_safe_to_send():
+            self._line.say(pcm)
+            await self._until_sent()
+
+    def recording(self) -> Recording:
+        received, sent = (np.frombuffer(b, np.int16) for b in (self._received, self._sent))
+        heard = join([self.ear.audio(0, self.now)])
+        return Recording(received.copy(), sent.copy(), heard)
+
+    async def _until_sent(self) -> None:
+        await self.tick()
+        while self._sending and not self.ending:
+            await self.tick()
+
+    async def _is_safe_to_send(self) -> bool:
+        began = self.now
+        if self.ear.sounding or (self._gap and self._gap.end_sample > began - _TO_KNOW_DIAL_TONE):
+            await self.listen(_TO_KNOW_DIAL_TONE)
+        while self.ear.dial_tone and not self.ending:
+            if self.now - began > _BEEP:
+                self._on_signal(ToneKind.DIAL, began)
+            await self.tick()
+        return not self.ending
+
+    def _take(self, frame: Frame) -> None:
+        self._received += frame.pcm.tobytes()
+        self._sent += frame.sent.tobytes()
+        self._sending = frame.sending
+        if frame.sending and frame.sent.any():
+            self.sent_until = self.now + FRAME
+        if frame.gap:
+            if not self._gap or self._gap.end_sample < self.now:
+                self._gap = Event(kind=GAP, start_sample=self.now, end_sample=self.now)
+                self.events.append(self._gap)
+            self._gap.end_sample += FRAME
+        for heard in self.ear.feed(frame):
+            if isinstance(heard, Tone):
+                self._on_signal(heard.kind, heard.start_sample)
+            else:
+                self._on_piece(heard)
+        if not self.ear.sounding:
+            self.heard_until = self.now
+
+    def _on_piece(self, piece: Piece) -> None:
+        self.pieces.append(piece)
+        self.heard_until = max(self.heard_until, piece.end_sample)
+        if self.answered_at is None:
+            self.answered_at = piece.start_sample
+        if self.transcribing and self.transcriber and not piece.music:
+            self.transcriber.words(piece)
+
+    def _on_signal(self, kind: str, at: int) -> None:
+        event = Event(kind=str(kind), start_sample=at, end_sample=self.now)
+        self.events.append(event)
+        if kind == Signal.ANSWERED:
+            self.answered_at = at
+        elif kind in (Signal.RINGING, ToneKind.RINGBACK):
+            self._heard_ringback |= kind == ToneKind.RINGBACK
+            self.rings.append(self.now)
+        elif kind in _DIAL_TONES and not (self.pieces or self.rings or self.answered_at):
+            raise LineError(
+                f"Line {self._line.name} still had dial tone after dialling, so the exchange did "
+                "not take the number. Check the line's outside-line prefix and dial plan."
+            )
+        elif kind in ENDINGS and not self.ending:
+            self.ending = event

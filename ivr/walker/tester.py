@@ -1,0 +1,51 @@
+"""What the calls of one run share: their equipment, limits, and what earlier calls learnt."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+
+from dialproof.ivr.audio.pcm import Pcm
+from dialproof.ivr.audio.tones import ALL_TONES, TonePattern
+from dialproof.ivr.grading.visit import Grader
+from dialproof.ivr.sound.compare import Print
+
+# The inputs that lead to a turn.
+Route = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Timing:
+    answer_timeout_s: float = 45
+    prompt_timeout_s: float = 15
+    max_call_s: float = 600
+    # For the benchmark's baseline: end every prompt after this much silence.
+    fixed_silence_s: float | None = None
+
+
+@dataclass
+class Memory:
+    # Turns that passed with nothing added after them, as Reading.signature gives them.
+    settled: set[tuple[tuple[str, str], ...]] = field(default_factory=set)
+    # Long turns that passed in full, for type-ahead.
+    openings: dict[Route, Print] = field(default_factory=dict)
+    no_type_ahead: set[Route] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Tester:
+    __test__ = False  # Its name would make pytest collect it.
+
+    grader: Grader
+    # Recognition that a key is waiting for, and second looks that nothing is waiting for.
+    urgent: Executor
+    background: Executor
+    # Each spoken input, synthesised before the first call.
+    speech: Mapping[str, Pcm] = field(default_factory=dict)
+    # The keys for each edge that has a secret, by the edge's id().
+    secrets: Mapping[int, str] = field(default_factory=dict, repr=False)
+    tones: Sequence[TonePattern] = ALL_TONES
+    timing: Timing = Timing()
+    fast: bool = False
+    # The simulator's time stands still while we think.
+    lockstep: bool = False
+    memory: Memory = field(default_factory=Memory)

@@ -1,0 +1,197 @@
+"""Listens to what the phone system says between two of our moves, and decides when it is over.
+
+No one silence will do: prompts pause for over a second between sentences, and menus time out
+after about five. So the wait depends on how much of the expected text has come.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from dialproof.ivr.audio.pcm import samples
+from dialproof.ivr.audio.piece import MARGIN, Piece
+from dialproof.ivr.flow.paths import Step
+from dialproof.ivr.grading.reading import (
+    Heard,
+    dues_of,
+    read_nothing,
+    read_sound,
+    read_without_words,
+    read_words,
+)
+from dialproof.ivr.walker.call import Call
+from dialproof.ivr.walker.tester import Tester
+
+# On a first visit: an added option would come within this.
+LISTEN_ON_S = 2.5
+# On later visits. A recording shows where it ends, so the ear's own pause is enough for it.
+_AFTER_TEXT_S = 0.5
+# While the text is incomplete, and no menu's time-out presses.
+_PATIENCE_S = 6.0
+# How long before the menu's time-out we stop waiting, to leave time for a second look.
+_HEADROOM_S = 1.5
+# The longest quiet between two rings.
+_BETWEEN_RINGS = samples(7.0)
+# What is left of a piece that a cut runs through is speech only from this length.
+_SHORTEST_REST = MARGIN + samples(0.15)
+
+End = Literal["quiet", "ended", "overlong", "ringing", "on_hold"]
+
+
+class Turn:
+    def __init__(self, call: Call, tester: Tester, steps: Sequence[Step], start: int) -> None:
+        self.dues = dues_of(tester.grader.flow, steps)
+        self.start_sample = start
+        # When the first prompt became due: at the end of our key, or of the menu's time-out.
+        self.due_sample = start
+        self.reading = read_nothing(self.dues)
+        self.heard = Heard((), Piece(start, call.ear.audio(start, start)))
+        self.end: End = "quiet"
+        self._call = call
+        self._tester = tester
+        self._node = steps[-1].node
+        self._speech: list[Piece] = []
+        self._sorted = 0
+        self._by_sound = False
+
+    @property
+    def speech(self) -> list[Piece]:
+        """This turn's speech so far, read or not."""
+        for piece in self._call.pieces[self._sorted :]:
+            cut = self.start_sample - piece.start_sample
+            if piece.music or len(piece.pcm) - cut < _SHORTEST_REST:
+                continue
+            self._speech.append(
+                Piece(self.start_sample, piece.pcm[cut:]) if cut > MARGIN else piece
+            )
+        self._sorted = len(self._call.pieces)
+        return self._speech
+
+    @property
+    def spoken_until(self) -> int:
+        return self.heard.audio.end_sample - MARGIN if self.heard.pieces else self.due_sample
+
+    @property
+    def moved_on(self) -> bool:
+        """More was said after the turn was over, while we were still thinking."""
+        return len(self.speech) > len(self.heard.pieces)
+
+    async def listen(self) -> None:
+        call = self._call
+        self._by_sound = await call.during(asyncio.to_thread(self._has_recordings))
+        call.transcribing = not self._by_sound
+        while (end := self._end()) is None:
+            if self.moved_on:
+                await self._read(self._next_pieces())
+            else:
+                await call.tick()
+        self.end = end
+        if self._by_sound and self.heard.pieces and not self.reading.complete:
+            self._by_sound = False
+            await self._read(self.heard.pieces)
+
+    def _has_recordings(self) -> bool:
+        approved = self._tester.grader.approved
+        found = [
+            not due.varies and any(approved(due.step.node.id, w.text) for w in due.wordings)
+            for due in self.dues
+        ]
+        return any(found) and all(
+            has or due.may_be_absent for has, due in zip(found, self.dues, strict=True)
+        )
+
+    def _next_pieces(self) -> list[Piece]:
+        """All that has come, but not across a pause long enough to have ended the turn."""
+        pieces = self.speech
+        count = len(self.heard.pieces) + 1
+        while count < len(pieces):
+            if pieces[count].start_sample - pieces[count - 1].end_sample > samples(LISTEN_ON_S):
+                break
+            count += 1
+        return pieces[:count]
+
+    async def _read(self, pieces: Sequence[Piece]) -> None:
+        call, grader = self._call, self._tester.grader
+        start, end = pieces[0].start_sample, pieces[-1].end_sample
+        heard = Heard(tuple(pieces), Piece(start, call.ear.audio(start, end)))
+        reading = None
+        if self._by_sound:
+            work = asyncio.to_thread(read_sound, self.dues, heard, grader.approved)
+            reading = await call.during(work)
+        if reading is None:
+            self._by_sound = False
+            call.transcribing = True
+            if call.transcriber:
+                jobs = asyncio.gather(*map(call.transcriber.words, pieces))
+                words = [word for part in await call.during(jobs) for word in part]
+                heard = replace(heard, words=tuple(words))
+                work = asyncio.to_thread(read_words, self.dues, heard, grader.flow.language_code)
+            else:
+                work = asyncio.to_thread(read_without_words, self.dues, heard, grader.approved)
+            reading = await call.during(work)
+        self.heard, self.reading = heard, reading
+
+    def _end(self) -> End | None:
+        call, reading = self._call, self.reading
+        since = self.spoken_until
+        rings = [ring for ring in call.rings if ring > max(since, self.start_sample)]
+        if self.moved_on:
+            resumed = self.speech[len(self.heard.pieces)].start_sample + MARGIN
+            if not self.heard.pieces or reading.awaiting:
+                return None
+            # Whoever answers a transfer is not part of the prompt.
+            if self._node.terminal and rings and rings[0] < resumed:
+                return "quiet"
+            wait_s = max(self._wait_s(), LISTEN_ON_S)
+            return "quiet" if resumed - since >= samples(wait_s) else None
+        if call.ending:
+            return "ended"
+        if reading.awaiting or not (self.heard.pieces or reading.complete):
+            return self._end_of_waiting(rings)
+        if not self.heard.pieces and call.answered_at is None and not self.start_sample:
+            return self._end_of_waiting(rings)
+        if self._is_overlong():
+            return "overlong"
+        return "quiet" if call.heard_until - since >= samples(self._wait_s()) else None
+
+    def _wait_s(self) -> float:
+        """How much quiet ends the turn, given what has come."""
+        tester, node, reading = self._tester, self._node, self.reading
+        if tester.timing.fixed_silence_s:
+            return tester.timing.fixed_silence_s
+        timeout_s = node.input_timeout_seconds
+        listen_on_s = LISTEN_ON_S if node.terminal else min(LISTEN_ON_S, timeout_s * 0.6)
+        if not reading.complete:
+            patience_s = _PATIENCE_S if node.terminal else timeout_s - _HEADROOM_S
+            return max(listen_on_s, min(patience_s, _PATIENCE_S))
+        if reading.repeated or reading.signature in tester.memory.settled:
+            return 0 if self._by_sound else _AFTER_TEXT_S
+        return listen_on_s
+
+    def _end_of_waiting(self, rings: list[int]) -> End | None:
+        """A whole prompt is due. It may be behind ringing, or hold music."""
+        call, timing, shares = self._call, self._tester.timing, self.reading.shares
+        last = max((index for index, share in enumerate(shares) if share.came), default=0)
+        pending = [share for share in shares[last:] if not share.came]
+        for index, share in enumerate(shares):
+            hold = share.due.step.node.hold
+            if hold and index >= last and all(s.state != "missing" for s in shares[:index]):
+                began = max((s.end_sample for s in shares[:index]), default=0) or self.due_sample
+                return "on_hold" if call.heard_until - began > samples(hold.max_seconds) else None
+        if rings and (call.rings_unheard or call.now - rings[-1] < _BETWEEN_RINGS):
+            rung_for = call.heard_until - max(self.spoken_until, 0)
+            return "ringing" if rung_for > samples(timing.answer_timeout_s) else None
+        limits = [(share.due.step.node.max_response_seconds or 0) + 2 for share in pending]
+        wait_s = max(timing.prompt_timeout_s, *limits, 0)
+        if not (self.start_sample or rings or call.answered_at):
+            wait_s += timing.prompt_timeout_s  # The exchange may still be putting us through.
+        since = max(self.spoken_until, call.answered_at or 0, *rings)
+        return "quiet" if call.heard_until - since >= samples(wait_s) else None
+
+    def _is_overlong(self) -> bool:
+        """Far more was said than the texts could take, even spoken slowly."""
+        if any(due.step.node.hold for due in self.dues):
+            return False
+        words = sum(max(len(w.text.split()) for w in due.wordings) for due in self.dues)
+        return sum(len(piece.pcm) for piece in self.heard.pieces) > samples(20 + words)
