@@ -26,8 +26,8 @@ _JITTER_S = 0.12
 class CallAudio:
     """A driver puts in what it hears, takes out what is due, and calls `tick` every TICK_S.
 
-    Received samples are the clock. Between `deafen` and `listen` the monotonic clock stands in
-    for them, and the frames are gaps. In lockstep only `receive` moves the transmit side.
+    Received samples are the clock. From `deafen` until the next `hear` the monotonic clock
+    stands in for them, and the frames are gaps. In lockstep only `receive` moves transmission.
     """
 
     def __init__(self, *, lockstep: bool = False) -> None:
@@ -59,8 +59,11 @@ class CallAudio:
         return self._quiet_ticks * TICK_S
 
     def hear(self, pcm: Pcm) -> None:
-        now = self._wake()
-        self._heard_at, self._quiet_ticks = now, 0
+        if self.over:
+            return
+        self._heard_at, self._quiet_ticks = self._wake(), 0
+        self.fill_gap(less=len(pcm))
+        self._deaf_from = None
         self.inbox.add(pcm)
         self.changed.ring()
 
@@ -70,18 +73,14 @@ class CallAudio:
     def deafen(self) -> None:
         if not self.deaf:
             self._settle_stall()
-            self._deaf_from = time.monotonic(), self.inbox.received
+            since_audio = self.inbox.received and not self.lockstep
+            since = self._heard_at if since_audio else time.monotonic()
+            self._deaf_from = since, self.inbox.received
 
-    def listen(self) -> None:
-        """The device is about to deliver audio again."""
-        self.fill_gap()
-        self._deaf_from, self._quiet_ticks = None, 0
-        self._heard_at = self._awake_at = time.monotonic()
-
-    def fill_gap(self) -> None:
+    def fill_gap(self, less: int = 0) -> None:
         if self._deaf_from:
             since, position = self._deaf_from
-            self.inbox.fill_to(position + samples(time.monotonic() - since))
+            self.inbox.fill_to(position + samples(time.monotonic() - since) - less)
             self.changed.ring()
 
     def end(self, signal: Signal) -> None:
@@ -92,15 +91,17 @@ class CallAudio:
             self.signal(signal)
             self.changed.ring()
 
-    def tick(self) -> None:
+    def tick(self, *, audio_due: bool) -> None:
         self._wake()
+        if not audio_due:
+            self._quiet_ticks = 0
+        elif self.deaf or not (self.lockstep and len(self.inbox)):
+            self._quiet_ticks += 1
         if self.over:
             self.outbox.drop()
         if self.deaf:
             self.fill_gap()
             return
-        if not (self.lockstep and len(self.inbox)):
-            self._quiet_ticks += 1
         self._catch_up_ticks -= 1
         if self._catch_up_ticks <= 0 and self._quiet_ticks <= 1:
             self._settle_stall()
@@ -112,7 +113,8 @@ class CallAudio:
         if self.lockstep:
             position = self.inbox.delivered
         else:
-            late_s = 0.0 if self.deaf else min(_COAST_S, time.monotonic() - self._heard_at)
+            flowing = self.inbox.received and not self.deaf
+            late_s = min(_COAST_S, time.monotonic() - self._heard_at) if flowing else 0.0
             position = self.inbox.received + samples(late_s) // FRAME * FRAME
         return self.outbox.take(position + LEAD, block)
 

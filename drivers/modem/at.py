@@ -64,7 +64,7 @@ class AtChannel:
 
     def detach(self) -> None:
         """Stop reporting to a call."""
-        self.on_stream: Callable[[bool], None] = lambda streaming: None
+        self.on_audio_end: Callable[[], None] = lambda: None
         self.on_audio: Callable[[bytes], None] = lambda audio: None
         self.on_code: Callable[[int], None] = lambda code: None
         self.on_line: Callable[[str], None] = lambda line: None
@@ -236,9 +236,10 @@ class AtChannel:
             self.on_audio(bytes(self._last_audio))
         self.streaming, self.stream_result = streaming, ""
         self._last_audio, self._tail = None, b""
-        if streaming and self._trace:
+        if not streaming:
+            self.on_audio_end()
+        elif self._trace:
             self._trace.note(self.port.device, "audio")
-        self.on_stream(streaming)
         self.changed.ring()
 
     def _characters(self, data: bytes) -> bytes:

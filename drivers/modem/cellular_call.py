@@ -52,6 +52,7 @@ class CellularCall:
         self._id = "1"
         self._dialling = self._listed = self._rang = self._answered = self._ended = False
         self._cause: Signal | None = None
+        self._listed_by = 0.0  # A call may take a moment to show in +CLCC.
         self._audio_on = False
         self._paused = False
         self._odd_byte = b""
@@ -99,12 +100,10 @@ class CellularCall:
         audio, data = self._audio, self._odd_byte + data
         whole = len(data) - len(data) % 2
         self._odd_byte = data[whole:]
-        if not whole or audio.over or audio.failed:
+        if not whole or audio.failed:
             return
-        if audio.deaf:
-            audio.listen()
         audio.hear(np.frombuffer(data[:whole], "<i2").astype(np.int16))
-        if not self._rate_checked:
+        if not (self._rate_checked or self._ended):
             self._check_rate()
         self._transmit()
 
@@ -124,7 +123,7 @@ class CellularCall:
 
     def _transmit(self) -> None:
         audio = self._audio
-        if self._paused or self._ended or (audio.deaf and not (self._audio_on and self._answered)):
+        if self._paused or self._ended or (audio.deaf and not self._audio_on):
             return
         block = self._dialect.write_samples
         pcm = audio.due(block).astype("<i2")
@@ -133,17 +132,16 @@ class CellularCall:
 
     async def _keep_time(self) -> None:
         audio, writes = self._audio, WriteWatch(self._port)
-        owed_s = paused_s = 0.0
+        paused_s = 0.0
         while True:
             await asyncio.sleep(TICK_S)
-            audio.tick()
+            audio.tick(audio_due=self._audio_on or not audio.deaf)
             if self._ended:
                 continue
             # Before the answer, a network sends audio or not as it pleases.
             if not self._answered and audio.quiet_s > _NO_EARLY_AUDIO_S:
                 audio.deafen()
-            owed_s = owed_s + TICK_S if audio.deaf and self._audio_on and self._answered else 0.0
-            if owed_s > MUTE_S or audio.quiet_s > MUTE_S:
+            if audio.quiet_s > MUTE_S:
                 self.audio_failed = True
                 raise no_audio(self._at.name)
             paused_s = paused_s + TICK_S if self._paused and self._answered else 0.0
@@ -155,10 +153,10 @@ class CellularCall:
     async def _converse(self, number: str) -> None:
         audio, dialect = self._audio, self._dialect
         await self._dial(number)
+        self._listed_by = time.monotonic() + _LISTED_WITHIN_S
         await self._start_audio(dialect.after_dial)
-        deadline = time.monotonic() + _LISTED_WITHIN_S
         while not (self._answered or self._ended):
-            await self._poll(expect_row=time.monotonic() > deadline)
+            await self._poll()
             await audio.changed.until(lambda: self._answered or self._ended, _POLL_RINGING_S)
         await self._start_audio(dialect.on_answer)
         self._audio_on = True
@@ -196,13 +194,14 @@ class CellularCall:
             if not command or self._ended or (await self._at.ask(command)).ok:
                 return
             await asyncio.sleep(_START_AUDIO_PAUSE_S)
-            await self._poll(expect_row=False)
+            await self._poll()
         self.audio_failed = True
         raise no_audio(self._at.name)
 
-    async def _poll(self, *, expect_row: bool = True) -> None:
+    async def _poll(self) -> None:
+        expect_row = self._listed or time.monotonic() > self._listed_by
         reply = await self._at.ask("AT+CLCC")
-        if reply.ok and not _VOICE_ROW.search(reply.text) and (self._listed or expect_row):
+        if reply.ok and expect_row and not _VOICE_ROW.search(reply.text):
             self._ended = True
 
     def _key_is_due(self) -> bool:

@@ -54,8 +54,9 @@ class VoiceCall:
         self._learned = learned
         self._dialled = False
         self._rang = False
+        self._bytes_heard = 0
         self._duplex = False
-        at.on_stream = self._on_stream
+        at.on_audio_end = self._on_audio_end
         at.on_audio = self._on_audio
         at.on_code = self._on_code
         at.on_fault = audio.fail
@@ -75,11 +76,8 @@ class VoiceCall:
             if len(pcm):
                 self._at.port.write(dle.shield(self._format.encode(pcm)))
 
-    def _on_stream(self, streaming: bool) -> None:
+    def _on_audio_end(self) -> None:
         audio = self._audio
-        if streaming:
-            audio.listen()
-            return
         if self._duplex:
             # The modem left duplex by itself, and drops what it had not played yet.
             if audio.outbox.in_flight_at(audio.inbox.received):
@@ -91,6 +89,7 @@ class VoiceCall:
         audio.changed.ring()
 
     def _on_audio(self, data: bytes) -> None:
+        self._bytes_heard += len(data)
         self._audio.hear(self._format.decode(data))
         if not self._audio.lockstep:
             self.transmit()
@@ -110,7 +109,7 @@ class VoiceCall:
         audio, writes = self._audio, WriteWatch(self._at.port)
         while True:
             await asyncio.sleep(TICK_S)
-            audio.tick()
+            audio.tick(audio_due=self._at.streaming)
             if not self._at.streaming:
                 continue
             if audio.quiet_s > _SILENT_END_S:
@@ -127,7 +126,7 @@ class VoiceCall:
         reply = await at.attempt(command, expected_s + overdue_s)
         if not reply.result and self._rang:
             await at.wait(lambda: reply.result, _DIAL_LIMIT_S)
-        self._learned.slow_dial |= audio.deaf
+        self._learned.slow_dial |= audio.deaf and (reply.ok or not reply.result)
         if not reply.result:
             raise at.no_reply("the dial command")
         if reply.result.startswith("NO DIAL"):
@@ -161,11 +160,11 @@ class VoiceCall:
                 await at.require("AT+VRX")
             self._dialled = True
             audio.changed.ring()
-            began = audio.inbox.received
+            began = self._bytes_heard
             while at.streaming and not (half and audio.outbox.queue):
                 await self._idle(half)
             by_itself = not at.streaming
-            brief = audio.inbox.received - began < samples(0.5)
+            brief = self._bytes_heard - began < samples(0.5)
             empty_streams = empty_streams + 1 if by_itself and brief else 0
             if not await at.end_stream(dle.END_LISTEN, REPLY_S):
                 raise at.no_reply("the end of its audio")

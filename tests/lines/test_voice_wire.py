@@ -114,6 +114,20 @@ async def test_a_stream_that_ends_by_itself_is_restarted_with_a_gap(tmp_path):
 
 
 @in_loop
+async def test_a_gap_lasts_until_audio_flows_and_a_mute_restart_is_an_error(tmp_path):
+    replies = {"AT+VTR": ["ERROR"], "AT+VRX": ["CONNECT"]}
+    async with call(tmp_path / "modem", replies) as (line, modem):
+        await listen(line, 0.1)
+        modem.fill = b""  # It says CONNECT, and stays deaf.
+        line.press("5")
+        await until_sent(line)
+        assert all(frame.gap for frame in await listen(line, 1))
+        assert modem.commands[-2:] == ["AT+VTS={5,10}", "AT+VRX"]
+        with pytest.raises(LineError, match="sends no audio"):
+            await listen(line, 10)
+
+
+@in_loop
 async def test_audio_lost_in_our_stall_is_marked_and_the_modem_is_not_blamed(tmp_path):
     async with call(tmp_path / "modem") as (line, modem):
         line.say(np.ones(samples(5), np.int16))
