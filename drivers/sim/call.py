@@ -61,10 +61,10 @@ class Call:
                 self._playing = next(self._frames)
             part, rest = rest[: FRAME - offset], rest[FRAME - offset :]
             parts.append(self._playing[offset : offset + len(part)])
-            self._hearing.append(part)
+            self._hearing.append(part.copy())  # A sound device may reuse its buffer.
             self._samples += len(part)
             if self._samples % FRAME == 0:
-                self._hear(part.copy() if offset == 0 else join(self._hearing))
+                self._hear(self._hearing[0] if offset == 0 else join(self._hearing))
                 self._hearing = []
         played = join(parts)
         if self._echoes:

@@ -3,6 +3,7 @@
 import random
 import re
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from dialproof.drivers.sim.call import Call
@@ -20,6 +21,7 @@ _COMMAND = re.compile(
 _COMMAND_LINE = re.compile(rb"AT[ -~]*\Z", re.IGNORECASE)
 _HARMLESS = re.compile(r"[LMQV]|&[CDK]|S\d+")
 _MAX_LINE = 512
+_KEPT_COMMANDS = 10_000
 _MAX_UNSENT = 16384
 _FAILS_AFTER = samples(2)
 _STALL_S = 0.15
@@ -47,9 +49,10 @@ class Modem(ABC):
     def __init__(self, system: PhoneSystem, ports: Sequence[Port], switches: Mapping[str, str]):
         self.ports = ports
         self.port = ports[0]
+        self.port.on_last_close = self._dtr_dropped
         self.switches = switches
         self.call: Call | None = None
-        self.commands: list[str] = []
+        self.commands: deque[str] = deque(maxlen=_KEPT_COMMANDS)
         self.device = switches["device"]
         self.mute = self.device == "mute"
         self.pulled = False
@@ -102,7 +105,7 @@ class Modem(ABC):
     def backed_up(self) -> bool:
         return any(len(port.unsent) > _MAX_UNSENT for port in self.ports)
 
-    def dtr_dropped(self) -> None:
+    def _dtr_dropped(self) -> None:
         self._pending.clear()
         self.mute = self.device == "mute"
         self.reset()

@@ -7,7 +7,7 @@ import os
 import struct
 import termios
 import tty
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from dialproof.ivr.errors import InputError, TesterError
@@ -22,6 +22,7 @@ class OpenWatch:
     """Reports opens and closes. A pty's own hang-up flag would miss a quick close and reopen."""
 
     def __init__(self) -> None:
+        self.listeners: dict[int, Callable[[int], None]] = {}
         self._libc = ctypes.CDLL(None, use_errno=True)
         self.fd = self._checked(self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
         # The folder's copy of each event keeps inotify from merging two alike in a row.
@@ -32,8 +33,8 @@ class OpenWatch:
             self._libc.inotify_add_watch(self.fd, bytes(path), _IN_OPEN | _IN_CLOSE)
         )
 
-    def changes(self) -> Iterator[tuple[int, int]]:
-        """Each watch with +1 for an open and -1 for a close."""
+    def refresh(self) -> None:
+        """Tell each listener +1 for an open and -1 for a close."""
         try:
             data = os.read(self.fd, 65536)
         except BlockingIOError:
@@ -42,8 +43,8 @@ class OpenWatch:
         while offset < len(data):
             watch, mask, _, name_length = _EVENT.unpack_from(data, offset)
             offset += _EVENT.size + name_length
-            if mask & (_IN_OPEN | _IN_CLOSE):
-                yield watch, 1 if mask & _IN_OPEN else -1
+            if mask & (_IN_OPEN | _IN_CLOSE) and watch in self.listeners:
+                self.listeners[watch](1 if mask & _IN_OPEN else -1)
 
     @staticmethod
     def _checked(result: int) -> int:
@@ -58,7 +59,9 @@ class OpenWatch:
 class Port:
     def __init__(self, link: Path, watch: OpenWatch) -> None:
         self.link = link
-        self.users = 0
+        self.on_last_close: Callable[[], None] = lambda: None
+        self._watch = watch
+        self._users = 0
         self.unsent = bytearray()
         # Holding the slave open keeps the master readable between users.
         self.fd, self._slave = os.openpty()
@@ -66,11 +69,12 @@ class Port:
         os.set_blocking(self.fd, False)
         self._device = Path(os.ttyname(self._slave))
         try:
-            self.watch = watch.add(self._device)
+            self._watch_id = watch.add(self._device)
             self._make_link()
         except BaseException:
             self._close_pty()
             raise
+        watch.listeners[self._watch_id] = self._count_users
 
     def _make_link(self) -> None:
         link = self.link
@@ -89,12 +93,15 @@ class Port:
 
     def read(self, limit: int) -> bytes:
         try:
-            return os.read(self.fd, limit) if limit > 0 else b""
+            data = os.read(self.fd, limit) if limit > 0 else b""
         except BlockingIOError:
             return b""
+        # These bytes may come from a user who has only just opened the port.
+        self._watch.refresh()
+        return data
 
     def write(self, data: bytes) -> None:
-        if self.users:
+        if self._users:
             self.unsent += data
 
     def flush(self, limit: int | None = None) -> None:
@@ -102,14 +109,17 @@ class Port:
             with contextlib.suppress(BlockingIOError):
                 del self.unsent[: os.write(self.fd, self.unsent[:limit])]
 
-    def released(self) -> None:
-        """Forget the last user, as a real port does on its last close."""
-        self.unsent.clear()
-        termios.tcflush(self._slave, termios.TCIFLUSH)
-        if not self.users:
+    def _count_users(self, change: int) -> None:
+        self._users = max(0, self._users + change)
+        if not self._users:
+            # Forget the last user, as a real port does.
+            self.unsent.clear()
+            termios.tcflush(self._slave, termios.TCIFLUSH)
             fcntl.ioctl(self._slave, termios.TIOCNXCL)
+            self.on_last_close()
 
     def close(self) -> None:
+        del self._watch.listeners[self._watch_id]
         with contextlib.suppress(OSError):
             if self.link.readlink() == self._device:
                 self.link.unlink()

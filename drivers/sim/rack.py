@@ -150,7 +150,7 @@ class SimulatedModems:
                 last_s = now_s
                 if ticked := now_s >= next_tick_s:
                     next_tick_s = max(next_tick_s + self._tick_s, now_s)
-                self._notice_users()
+                self._watch.refresh()
                 for slot in self._slots:
                     if slot.modem and (ticked or slot.modem.port.fd in ready):
                         self._run(slot, slot.modem, now_s)
@@ -166,23 +166,13 @@ class SimulatedModems:
     def _sleep(self, until_s: float) -> set[int]:
         """Wait for the next tick, or for bytes that should not wait for it."""
         poll = select.poll()
+        poll.register(self._watch.fd, select.POLLIN)
         for slot in self._slots:
             if (modem := slot.modem) and modem.room(modem.port) > 0:
                 behind = slot.due_s < until_s - self._tick_s
                 if self._lockstep or behind or not modem.streaming:
                     poll.register(modem.port.fd, select.POLLIN)
         return {fd for fd, _ in poll.poll(max(0.0, until_s - time.monotonic()) * 1000)}
-
-    def _notice_users(self) -> None:
-        for watch, change in self._watch.changes():
-            for modem in filter(None, (slot.modem for slot in self._slots)):
-                for port in modem.ports:
-                    if port.watch == watch:
-                        port.users = max(0, port.users + change)
-                        if not port.users:
-                            port.released()
-                            if port is modem.port:
-                                modem.dtr_dropped()
 
     def _run(self, slot: _Slot, modem: Modem, now_s: float) -> None:
         self._forget_debt(slot, modem, now_s)

@@ -1,4 +1,6 @@
+import os
 import re
+import select
 import time
 from contextlib import ExitStack
 
@@ -17,6 +19,7 @@ from support.sim import Host, flite, system_of, wait_until
 VOICE = ("ATE0X4", "AT+FCLASS=8", "AT+VSM=131,8000")
 DIAL = (*VOICE, "AT+VRN=0", "ATDT5550100")
 DUPLEX = (*DIAL, "AT+VTR")
+SILENT = Faults(silent=frozenset({"main"}))
 DROPS = Faults(hang_up_s={"main": 0.2})
 
 
@@ -205,7 +208,7 @@ def test_ends_of_a_stream(plug, switches, sent, reply):
 
 @pytest.mark.parametrize("vts", ["all", "early_ok"])
 def test_half_duplex_listens_plays_and_presses(plug, vts):
-    made, host = plug(Faults(silent=frozenset({"main"})), vtr="error", vts=vts)
+    made, host = plug(SILENT, vtr="error", vts=vts)
     host.run(*DIAL, "AT+VRX")
     host.read(16000)
     host.write(b"\x10!")
@@ -241,6 +244,13 @@ def test_reopening_the_port_at_once_still_drops_dtr(bench):
     wait_until(lambda: [log.on_hook for log in made.system.calls] == [True] * 5)
 
 
+def test_the_first_command_after_each_open_is_answered(bench):
+    made = bench(speed=100)
+    for _ in range(2000):
+        with Host(made.link) as host:
+            assert host.ask("ATE0") == b"ATE0\r\r\nOK\r\n"
+
+
 def test_device_faults(plug):
     made, host = plug(device="mute")
     host.write(b"AT\r")
@@ -262,6 +272,35 @@ def test_a_modem_left_mid_stream_needs_its_stop_code(plug):
     host.write(b"\x10^")
     host.until(b"OK\r\n")
     host.run("AT")
+
+
+def test_a_wedged_modem_is_mute_until_dtr_drops(bench):
+    made = bench(lockstep=True, device="wedged")
+    with Host(made.link) as host:
+        host.run(*DUPLEX)
+        converse(host, silence(23000))
+        host.write(b"\xff" * 2000)
+        while not host.hears_nothing():
+            host.read(1)
+        host.write(b"\x10^AT\r")
+        assert host.hears_nothing()
+    with Host(made.link) as host:
+        host.run("AT")
+
+
+def test_the_silence_detector_may_end_the_stream(plug):
+    _, host = plug(DROPS, vsd="ends_stream")
+    host.run(*DIAL, "AT+VSD=128,10", "AT+VRX")
+    assert host.until(b"\x10\x03\r\nOK\r\n")[-10:-8] in (b"\x10q", b"\x10s")
+
+
+def test_each_half_duplex_turn_loses_the_gap(plug):
+    made, host = plug(lockstep=True, gap_ms="500", speed=0.1)
+    host.run(*DIAL, "AT+VRX")
+    host.write(b"\x10!")
+    host.until(b"OK\r\n")
+    host.run("ATH")
+    assert 0.5 <= made.log.events[-1].at_s < 1
 
 
 def test_unplugged_mid_call(plug):
@@ -336,6 +375,47 @@ def test_a_simcom_refuses_audio_at_first_and_sends_16_khz(plug):
         assert [b"OK" in host.ask("AT+CPCMREG=1") for _ in range(4)] == [False] * 3 + [True]
         spectrum = np.abs(np.fft.rfft(LINEAR16.decode(audio.read(128000))))
     assert spectrum.argmax() / 4 == pytest.approx(2100, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("family", "switches", "command", "reply"),
+    [
+        ("huawei", {"cell_dtmf": "error"}, "AT^DTMF=1,1", b"ERROR\r\n"),
+        ("quectel", {"quectel": "refused_mid_call"}, "AT+QPCMV=1,0", b"ERROR\r\n"),
+        ("quectel", {"quectel": "pauses"}, "AT", b"+QPCMV: 0\r\n\r\n+QPCMV: 1\r\n"),
+    ],
+)
+def test_cellular_quirks_in_a_call(plug, family, switches, command, reply):
+    _, host = answered(plug, family, faults=SILENT, **switches)
+    host.write(command.encode() + b"\r")
+    assert host.until(reply)
+
+
+@pytest.mark.parametrize(("manner", "ok"), [("when_active", False), ("while_ringing", True)])
+def test_a_simcom_may_route_audio_before_the_answer(plug, manner, ok):
+    _, host = plug(Faults(outcome="no_answer"), family="simcom", cpcmreg=manner)
+    host.run("ATD1;")
+    assert (b"OK" in host.ask("AT+CPCMREG=1")) == ok
+
+
+def test_a_dead_audio_port_gives_nothing_and_fills_up(plug):
+    made, _ = answered(plug, "simcom", faults=SILENT, cpcmreg="no_audio", audio_writes="stalled")
+    with Host(made.audio_link) as audio:
+        assert audio.hears_nothing()
+        os.set_blocking(audio.fd, False)
+        taken = 0
+        while taken < 200_000 and select.select([], [audio.fd], [], 0.5)[1]:
+            taken += os.write(audio.fd, bytes(320))
+    assert taken < 200_000
+
+
+def test_a_cellular_call_left_up_outlasts_dtr_and_blocks_the_next(bench):
+    made = bench(family="quectel", device="mid_stream")
+    for _ in range(2):
+        with Host(made.link) as host:
+            assert b"ERROR" in host.ask("ATD1;")
+    with Host(made.link) as host:
+        host.run("AT+CHUP", "ATD1;")
 
 
 def test_cellular_faults(plug):
