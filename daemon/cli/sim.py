@@ -125,7 +125,7 @@ def command(
         (flow.parent, *sounds),
         faults,
         Habits(**options),
-        callers=installed_voices(),
+        callers=installed_voices()[1:],  # The first is the default.
         on_event=record if log else None,
     )
     modems = SimulatedModems(

@@ -13,6 +13,6 @@ class Echo:
 
     def add(self, received: Pcm, sent: Pcm) -> Pcm:
         """What is received, with the echo of what was sent earlier."""
-        line = np.concatenate([self._in_flight, sent * self._gain])
+        line = np.concatenate([self._in_flight, sent * self._gain], dtype=np.float64)
         self._in_flight = line[len(sent) :]
         return to_pcm(received + line[: len(sent)])
