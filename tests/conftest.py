@@ -1,0 +1,10 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _own_data_and_settings(tmp_path_factory, monkeypatch):
+    """No test may read or spoil the user's."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("DIALPROOF_DATA_DIR", str(home / "data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+    monkeypatch.delenv("DIALPROOF_CONFIG", raising=False)
