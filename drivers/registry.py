@@ -4,9 +4,15 @@ from typing import assert_never
 
 from dialproof.config import settings
 from dialproof.drivers.modem.cellular import CellularModem
+from dialproof.drivers.modem.hook import ModemHook
 from dialproof.drivers.modem.trace import Trace
 from dialproof.drivers.modem.voice import VoiceModem
+from dialproof.drivers.soundcard.hooks import DtrHook, Hook, PersonHook
+from dialproof.drivers.soundcard.line import SoundLine
+from dialproof.drivers.soundcard.terminal import Terminal
 from dialproof.ivr.ports import Line
+
+_TERMINAL = Terminal()
 
 
 def make_line(
@@ -31,5 +37,15 @@ def make_line(
                 keys=line.keys,
                 trace=trace,
             )
+        case settings.SoundLine():
+            return SoundLine(
+                line.input, line.output, _hook(line), name=line.name, rate_hz=line.rate
+            )
         case _:
             assert_never(line)
+
+
+def _hook(line: settings.SoundLine) -> Hook:
+    if line.hook_device is None:
+        return PersonHook(line.name, _TERMINAL)
+    return ModemHook(line.hook_device) if line.hook == "modem" else DtrHook(line.hook_device)

@@ -1,0 +1,1 @@
+"""A sound device as a phone line, through PyAudio."""

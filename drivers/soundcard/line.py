@@ -1,0 +1,171 @@
+"""A sound device coupled to an analogue line, with something else to work the hook."""
+
+import asyncio
+import time
+
+from dialproof.drivers.line.call import MUTE_S, TICK_S, CallAudio
+from dialproof.drivers.line.tone_dialling import dial_by_tones
+from dialproof.drivers.line.waiting import uninterrupted
+from dialproof.drivers.soundcard.hooks import Hook
+from dialproof.drivers.soundcard.stream import SoundStream
+from dialproof.ivr.audio.frame import Frame, Signal
+from dialproof.ivr.audio.pcm import FRAME, Pcm
+from dialproof.ivr.dialling.cleared import Cleared
+from dialproof.ivr.errors import InputError, LineError
+
+# An exchange takes a shorter break for a hook flash: it would hold the call, not end it.
+ON_HOOK_S = 2.0
+
+
+class SoundLine:
+    """Fills `Line`. The devices are found by name and opened anew for each call."""
+
+    relays_keys = False
+
+    def __init__(
+        self,
+        input_name: str,
+        output_name: str,
+        hook: Hook,
+        *,
+        name: str | None = None,
+        rate_hz: int | None = None,
+    ) -> None:
+        self.name = name or input_name
+        self._devices = input_name, output_name, rate_hz
+        self._hook = hook
+        self._stream: SoundStream | None = None
+        self._audio: CallAudio | None = None
+        self._on_hook_at = 0.0
+        self._going_on_hook = asyncio.Lock()
+        self._dialling = False
+        self._played_until = -1
+
+    async def open(self) -> None:
+        await self.close()
+        try:
+            await (await SoundStream.start(*self._devices)).stop()
+            await self._hook.open()
+            self._on_hook_at = time.monotonic()  # Opening a port raises DTR for a moment.
+        except BaseException:
+            await self.close()
+            raise
+
+    async def dial(self, number: Cleared) -> None:
+        if number.text.startswith(("+", "sip:")):
+            raise InputError(
+                f"Line {self.name} dials by tones, so it cannot dial {number.text}. "
+                "Give the number as you would dial it on a phone there."
+            )
+        await self.hang_up()
+        await asyncio.sleep(self._on_hook_at + ON_HOOK_S - time.monotonic())
+        self._audio = audio = CallAudio()
+        self._dialling, self._played_until = True, -1
+        try:
+            await self._hook.off_hook()
+            stream = await SoundStream.start(*self._devices)
+            if audio.failed:  # Hung up meanwhile.
+                await stream.stop()
+                audio.check()
+            self._stream = stream
+            audio.run(self._hear(audio, stream))
+            audio.run(self._watch(audio, stream))
+            await self._dial(audio, number.text)
+        except BaseException:
+            await self.hang_up()
+            await uninterrupted(self._hook.on_hook())
+            raise
+
+    async def receive(self) -> Frame:
+        if not self._audio:
+            raise LineError(f"Line {self.name} is on-hook, so there is nothing to hear.")
+        return await self._audio.receive()
+
+    def press(self, keys: str) -> None:
+        if self._audio:
+            self._audio.outbox.press(keys)
+
+    def say(self, pcm: Pcm) -> None:
+        if self._audio:
+            self._audio.outbox.say(pcm)
+
+    async def hang_up(self) -> None:
+        await uninterrupted(self._end_call())
+
+    async def close(self) -> None:
+        await uninterrupted(self._release())
+
+    async def _dial(self, audio: CallAudio, text: str) -> None:
+        try:
+            await dial_by_tones(self, text)
+        except LineError as exc:
+            audio.check()
+            raise LineError(
+                f"No dial tone on line {self.name}. Check that the hook switch takes the line, "
+                f"that the line reaches {self._devices[0]!r}, and its level in alsamixer."
+            ) from exc
+        audio.run(self._await_last_digit(audio))
+
+    async def _await_last_digit(self, audio: CallAudio) -> None:
+        outbox, late = audio.outbox, 10 * FRAME  # News of a hole trails the hole.
+        while outbox.queue or outbox.in_flight_at(audio.inbox.received - late):
+            await asyncio.sleep(TICK_S)
+        self._dialling = False
+
+    async def _hear(self, audio: CallAudio, stream: SoundStream) -> None:
+        while (blocks := await stream.read()) is not None:
+            for block in blocks:
+                if block.output_torn and self._dialling:
+                    # A digit with a hole in it counts twice, and 9 1 must not become 9 1 1.
+                    await self._hook.on_hook()
+                    raise LineError(
+                        f"The sound output of line {self.name} broke up while dialling, so the "
+                        "call was dropped. Give this machine less to do."
+                    )
+                if block.output_torn:
+                    audio.signal(Signal.UNDERRUN)
+                if block.input_lost:
+                    audio.signal(Signal.OVERRUN)
+                audio.hear(block.pcm)
+            self._transmit(audio, stream)
+        raise self._stopped()
+
+    async def _watch(self, audio: CallAudio, stream: SoundStream) -> None:
+        while audio.quiet_s < MUTE_S:
+            await asyncio.sleep(TICK_S)
+            audio.tick(audio_due=True)
+            self._transmit(audio, stream)
+        raise self._stopped()
+
+    def _transmit(self, audio: CallAudio, stream: SoundStream) -> None:
+        pcm = audio.due()
+        start = audio.outbox.written - len(pcm)
+        # One frame past a sound's end empties the resampler. Idle silence is not sent.
+        if len(pcm) and audio.outbox.in_flight_at(max(0, start - FRAME)):
+            filled_in = audio.inbox.received - stream.received
+            stream.play(pcm, 0 if start == self._played_until else start - filled_in)
+            self._played_until = audio.outbox.written
+
+    def _stopped(self) -> LineError:
+        return LineError(
+            f"The sound device of line {self.name} has stopped, so nothing is known about this "
+            "call. Check its USB cable and power."
+        )
+
+    async def _end_call(self) -> None:
+        async with self._going_on_hook:
+            audio, stream = self._audio, self._stream
+            self._audio = self._stream = None
+            if not audio:
+                return
+            await audio.stop()
+            try:
+                if stream:
+                    await stream.stop()
+            finally:
+                await self._hook.on_hook()
+                self._on_hook_at = time.monotonic()
+
+    async def _release(self) -> None:
+        await self._end_call()
+        await self._hook.close()

@@ -1,0 +1,42 @@
+"""Changes the rate of live audio.
+
+soxr's streams hold back up to 170 ms and release it in bursts. Both ways together, that would
+put our echo beyond the canceller's reach. This filter holds back 3 ms.
+"""
+
+from math import ceil, gcd
+
+import numpy as np
+import numpy.typing as npt
+
+from dialproof.ivr.audio.pcm import Pcm, to_pcm
+
+_CUTOFF_HZ = 3700
+_REACH_S = 0.003  # To each side. With this window it passes 3300 Hz and stops 4100 Hz.
+_KAISER_BETA = 7
+
+
+class Resampler:
+    """A windowed sinc, between the telephone rate and any higher one."""
+
+    def __init__(self, from_hz: int, to_hz: int) -> None:
+        common = gcd(from_hz, to_hz)
+        self._up, self._down = to_hz // common, from_hz // common
+        reach = ceil(_REACH_S * from_hz)
+        self._span = np.arange(2 * reach)
+        # One row of taps for each place between two input samples where an output can fall.
+        distance = self._span - (reach - 1) - np.arange(self._up)[:, None] / self._up
+        window = np.i0(_KAISER_BETA * np.sqrt(1 - (distance / reach) ** 2))
+        taps = np.sinc(2 * _CUTOFF_HZ * distance / from_hz) * window
+        self._taps = taps / taps.sum(axis=1, keepdims=True)
+        self._held = np.zeros(2 * reach - 1)
+        self._phase = 0
+
+    def feed(self, audio: npt.ArrayLike) -> Pcm:
+        held = np.concatenate([self._held, np.asarray(audio)])
+        used = len(held) - len(self._held)
+        places = np.arange(self._phase, used * self._up, self._down)
+        starts, phases = np.divmod(places, self._up)
+        self._phase += len(places) * self._down - used * self._up
+        self._held = held[used:]
+        return to_pcm(np.einsum("ij,ij->i", held[starts[:, None] + self._span], self._taps[phases]))

@@ -1,0 +1,59 @@
+"""Asks the person at the terminal to work a handset."""
+
+import asyncio
+import contextlib
+import os
+import sys
+import termios
+
+from dialproof.drivers.line.waiting import Bell
+from dialproof.ivr.errors import LineError
+
+PATIENCE_S = 120.0
+
+
+class Terminal:
+    """Fills `Person`. Lines share one, and are served in turn."""
+
+    def __init__(self, patience_s: float = PATIENCE_S) -> None:
+        self._patience_s = patience_s
+        self._asking = False
+        self._changed = Bell()
+
+    def check(self) -> None:
+        if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
+            raise LineError(
+                'hook = "person" needs a terminal to ask on, and there is none. Run dialproof in '
+                'one, or use hook = "modem" or "dtr" for runs that nobody attends.'
+            )
+
+    async def ask(self, request: str) -> None:
+        while self._asking:
+            await self._changed.until(lambda: not self._asking, self._patience_s)
+        self.check()
+        loop, keyboard = asyncio.get_running_loop(), sys.stdin.fileno()
+        typed: list[bytes] = []
+
+        def read() -> None:
+            try:
+                typed.append(os.read(keyboard, 4096))
+            except OSError:
+                typed.append(b"")
+            self._changed.ring()
+
+        self._asking = True
+        try:
+            termios.tcflush(keyboard, termios.TCIFLUSH)  # An earlier Enter is no answer.
+            loop.add_reader(keyboard, read)
+            self.tell(f"{request}, then press Enter")
+            await self._changed.until(lambda: typed, self._patience_s)
+        finally:
+            loop.remove_reader(keyboard)
+            self._asking = False
+            self._changed.ring()
+        if not any(typed):
+            raise LineError(f"{request}: nobody pressed Enter. Stay by the phone for the run.")
+
+    def tell(self, request: str) -> None:
+        with contextlib.suppress(OSError):  # The terminal may have closed.
+            print(f"{request}.", file=sys.stderr, flush=True)
