@@ -49,6 +49,11 @@ class Background:
         above = (frames > _ABOVE_NOISE * np.array(self.noise) + _FAINTEST).any(axis=1)
         return np.asarray(total * (above & (total > self.speech_peak * _BELOW_SPEECH)))
 
+    def differs_in_colour(self, frames: Floats) -> bool:
+        """Whether these frames are something other than the noise grown louder."""
+        rise = frames.mean(axis=0) / (np.array(self.noise) + _FAINTEST)
+        return bool(rise.max() > 5 * rise.min())
+
 
 def swing_db(frames: Floats) -> float:
     """How much the liveliest band varies, leaving out clicks and lost packets.

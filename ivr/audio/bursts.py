@@ -21,7 +21,7 @@ _SHARE = 0.7  # Of a frame's power, near the tone's frequencies.
 _SHORTEST, _SURE, _LONGEST = 3, 8, 10  # Frames of waveform fitted.
 _DROPOUT = 3  # Frames without the tone that end a burst. A lost packet takes fewer.
 _LOOSE, _TIGHT = 0.08, 0.012  # Unexplained power, as a share of the tone's.
-_FFT = 8192
+_FFT = 4096
 _RECENT = 6 * RATE  # Longer than the silence between two rings.
 
 
@@ -34,7 +34,7 @@ class Chord:
 
     def fits(self, measured_hz: Sequence[float]) -> bool:
         return len(measured_hz) == len(self.hz) and all(
-            abs(heard - hz) <= slack + 1
+            abs(heard - hz) <= slack + 0.5
             for heard, hz, slack in zip(measured_hz, self.hz, self.slack_hz, strict=True)
         )
 
@@ -136,6 +136,7 @@ class BurstFinder:
         switched_on = before + 2 > len(self._powers) or (
             self._powers[-before - 2][-1] < fit.power / 10 and before <= frames + 2
         )
+        follows = last is not None and last.length > _SURE * FRAME > start - last.end_sample
         tight = fit.unexplained < _TIGHT
         # No voice has two steady partials that are not harmonics.
         apart = fit.hz[-1] - fit.hz[0] > 80
@@ -143,7 +144,7 @@ class BurstFinder:
             self.maybe_hz = fit.hz
         if (
             apart
-            or (frames == _SURE and (tight or switched_on or len(fit.hz) > 1))
+            or (frames == _SURE and (tight or switched_on or follows or len(fit.hz) > 1))
             or (switched_on and (again or tight))
         ):
             start = max(start, last.end_sample if last else 0)
@@ -172,19 +173,25 @@ class BurstFinder:
         fits = []
         for row in rows:
             chord = self._chords[row]
-            bins = [_peak(fine, *each) for each in zip(chord.hz, chord.slack_hz, strict=True)]
-            peaks = fine[bins].tolist()
+            each = zip(chord.hz, chord.slack_hz, strict=True)
+            hz, peaks = zip(*(_peak(fine, *partial) for partial in each), strict=True)
             if sum(peak**2 for peak in peaks) > enough and min(peaks) > 0.2 * max(peaks):
-                fits.append(_explain(wave, row, tuple(b * RATE / _FFT for b in bins)))
-                if len(bins) > 1:  # Close peaks pull on each other.
+                fits.append(_explain(wave, row, hz))
+                if len(hz) > 1:  # Close peaks pull on each other.
                     fits.append(_explain(wave, row, chord.hz))
         best = min(fits, key=lambda f: (f.unexplained + 0.003) * len(f.hz), default=None)
         return best if best and best.unexplained < _LOOSE else None
 
 
-def _peak(fine: Floats, hz: float, slack_hz: float) -> int:
-    low, high = (round(edge * _FFT / RATE) for edge in (hz - slack_hz, hz + slack_hz))
-    return low + int(fine[low : high + 1].argmax())
+def _peak(fine: Floats, hz: float, slack_hz: float) -> tuple[float, float]:
+    """The frequency and height of the highest point near `hz`."""
+    edges = (round(edge * _FFT / RATE) for edge in (hz - slack_hz, hz + slack_hz))
+    low, high = (min(max(edge, 1), len(fine) - 2) for edge in edges)
+    top = low + int(fine[low : high + 1].argmax())
+    left, height, right = fine[top - 1 : top + 2].tolist()
+    is_peak = height > max(left, right)
+    shift = (right - left) / (2 * height - left - right) / 2 if is_peak else 0.0
+    return (top + shift) * RATE / _FFT, height
 
 
 def _explain(wave: Floats, row: int, hz: tuple[float, ...]) -> _Fit:

@@ -3,15 +3,16 @@
 Positions count frames. The spectrum of frame n is centred on sample n * FRAME.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from dialproof.ivr.audio.background import BANDS, Background, swing_db
-from dialproof.ivr.audio.music import is_beep, musical
-from dialproof.ivr.audio.pcm import FRAME
+from dialproof.ivr.audio.music import drift_hz, is_pitched, is_unchanging, musical
+from dialproof.ivr.audio.pcm import FRAME, Pcm
 from dialproof.ivr.audio.piece import MARGIN
-from dialproof.ivr.audio.spectrum import HZ, Floats
+from dialproof.ivr.audio.spectrum import Floats
 
 PAUSE = 15
 _MARGIN = MARGIN // FRAME
@@ -21,15 +22,18 @@ _KEPT = 640
 _BLIP = 3  # Frames in a row that count as sound. Fewer are a click, or chance.
 _SYLLABLE = 5
 _FAINTEST_SPEECH = 400.0  # Mean square of the loudest frame, about -58 dBm0.
+_LOUDEST_HUM = 25_000.0  # About -40 dBm0. Anything louder must prove that it is no music.
 _STEADY_DB, _LIVELY_DB = 3.8, 5.5
 _HUM = 50  # A loud sound must hold this long to be background, since a vowel can hold for PAUSE.
 _LISTEN = 50  # Frames judged at once for music,
 _LISTEN_EVERY = 10
 _MUSIC_AFTER = 120  # and how long it must last to be believed,
 _MUSIC_AGAIN = 70  # or this long, soon after other music.
+_GLIMPSE = 26  # The least that can be judged.
 _MUSIC_MEMORY = 750
 _MUSIC_CHUNK = 150
-_SURELY_MUSIC, _MAYBE_SPEECH = 1.0, -1.0
+_PLAINLY_MUSIC, _SURELY_MUSIC, _MAYBE_SPEECH = 6.0, 1.0, -1.5  # Log-odds.
+_BEEP_DRIFT_HZ = 1.2
 
 
 @dataclass(frozen=True)
@@ -53,9 +57,9 @@ class _Sound:
 
 
 class Cutter:
-    def __init__(self) -> None:
+    def __init__(self, audio: Callable[[int, int], Pcm]) -> None:
+        self._audio = audio
         self._background = Background()
-        self._spectra = np.zeros((_KEPT, len(HZ)), np.float32)
         self._bands = np.zeros((_KEPT, len(BANDS)))
         self._totals = [0.0] * _KEPT
         self._now = -1
@@ -97,7 +101,6 @@ class Cutter:
     def feed(self, spectrum: Floats, gap: bool) -> None:
         self._now += 1
         now, slot = self._now, self._now % _KEPT
-        self._spectra[slot] = spectrum
         bands = BANDS.dot(spectrum, out=self._bands[slot]).tolist()
         self._totals[slot] = sum(bands)
         if now < self._free:
@@ -125,11 +128,14 @@ class Cutter:
         elif now % _LISTEN_EVERY == 0 and sound.last - sound.first >= _LISTEN and self._run:
             self._listen_for_music(sound)
 
-    def _between(self, ring: Floats, first: int, last: int) -> Floats:
-        return ring.take(np.arange(first, last + 1), axis=0, mode="wrap")
+    def _between(self, first: int, last: int) -> Floats:
+        return self._bands.take(np.arange(first, last + 1), axis=0, mode="wrap")
 
-    def _spectra_between(self, first: int, last: int) -> Floats:
-        return self._spectra.take(np.arange(first, last + 1), axis=0, mode="wrap").astype(float)
+    def _pcm(self, first: int, last: int) -> Pcm:
+        return self._audio(first * FRAME, last * FRAME)
+
+    def _musical(self, first: int, last: int) -> float:
+        return musical(self._pcm(first, last), self._between(first, last))
 
     def _notice_new_noise(self, sound: _Sound) -> None:
         """Noise that starts, as it may at the answer, is a sound until it has proved steady."""
@@ -141,11 +147,11 @@ class Cutter:
         level = totals[len(totals) // 2]
         if totals[-1] > 2.5 * level or totals[1] < level / 2.5:
             return
-        recent = self._between(self._bands, first, self._now)
+        recent = self._between(first, self._now)
         noise = recent.mean(axis=0)
         if swing_db(recent) > _STEADY_DB or (recent > 3 * noise + level / 1000).any():
             return
-        if sound.lively and not self._is_background(sound, first, level):
+        if not self._is_background(sound, first, level):
             return
         self._background.noise = noise.tolist()
         self._run = 0
@@ -153,26 +159,30 @@ class Cutter:
         sound.last = int(frames[-1]) if len(frames) else min(sound.first, first - 2)
 
     def _is_background(self, sound: _Sound, first: int, level: float) -> bool:
-        """A steady stretch after speech or music is noise, unless it is a held vowel or note."""
-        earlier = self._between(self._bands, sound.first + 1, self._now).sum(axis=1)
+        """Whether a steady stretch is noise or hum, rather than a held vowel or chord."""
+        earlier = self._between(sound.first + 1, self._now).sum(axis=1)
         lowest = np.count_nonzero(earlier < level / 3) <= 2 + len(earlier) // 25
         if lowest and level < earlier.max() / 10 and not sound.music:
             return True
-        if self._now - sound.first < _HUM:
-            return False
-        return swing_db(self._between(self._bands, self._now - _HUM, self._now)) < _STEADY_DB and (
-            not sound.music
+        pitched = is_pitched(self._pcm(first, self._now))
+        if not sound.lively and (not pitched or level < _LOUDEST_HUM):
+            return True
+        since = self._now - _HUM
+        return (
+            since > sound.first
+            and swing_db(self._between(since, self._now)) < _STEADY_DB
+            and (not pitched or is_unchanging(self._pcm(since, self._now)))
         )
 
     def _heard(self, sound: _Sound, run: int = _BLIP) -> np.typing.NDArray[np.intp]:
         """The frames of a sound that end a run above the background, as it is known now."""
-        power = self._background.standing_out(self._between(self._bands, sound.first, sound.last))
+        power = self._background.standing_out(self._between(sound.first, sound.last))
         if len(power) < run:
             return np.zeros(0, np.intp)
         counts = np.convolve(power > 0, np.ones(run), "valid")
         return np.flatnonzero(counts == run) + sound.first + run - 1
 
-    def _check_lively(self, sound: _Sound) -> None:
+    def _check_lively(self, sound: _Sound, ended: bool = False) -> None:
         ends = self._heard(sound, _SYLLABLE)
         if len(ends) < 2:
             if self._now - sound.first > 2 * _HUM:  # Endless crackle.
@@ -183,20 +193,26 @@ class Cutter:
         peak = float(inner.sum(axis=1).max())
         if peak < max(_FAINTEST_SPEECH, 5 * self.noise):
             return
-        if swing_db(inner) > _LIVELY_DB or len(ends) > 2 * _HUM:
+        # A word of one short vowel hardly swings, but it ends, and is unlike the noise or a beep.
+        vowel = (
+            ended
+            and self._background.differs_in_colour(inner)
+            and drift_hz(self._pcm(sound.first, sound.last)) > 3 * _BEEP_DRIFT_HZ
+        )
+        if vowel or swing_db(inner) > _LIVELY_DB or len(ends) > 2 * _HUM:
             self._background.speech_peak = max(self._background.speech_peak, peak)
             heard = self._heard(sound)
             if len(heard):
                 sound.first, sound.lively = int(heard[0]) - _BLIP + 1, True
 
     def _quietest(self, first: int, last: int) -> int:
-        totals = self._between(self._bands, first - 2, last + 2).sum(axis=1)
+        totals = self._between(first - 2, last + 2).sum(axis=1)
         return first + int(np.convolve(totals, np.ones(5), "valid").argmin())
 
     def _listen_for_music(self, sound: _Sound) -> None:
         now = self._now
-        first = now - _LISTEN + 1
-        score = musical(self._spectra_between(first, now))
+        first = max(sound.first, now - _LISTEN - 2)
+        score = self._musical(first, now)
         if sound.music:
             self._music_until = now
             if score < _MAYBE_SPEECH:
@@ -207,13 +223,15 @@ class Cutter:
                 sound.music, sound.musical_from = False, None
             elif now - sound.first >= _MUSIC_CHUNK + 2 * _LISTEN:
                 self._split(sound, sound.first + _MUSIC_CHUNK)
-        elif score < _MAYBE_SPEECH / 2 or (sound.musical_from is None and score < _SURELY_MUSIC):
+        elif score < _MAYBE_SPEECH / 3 or (sound.musical_from is None and score < _SURELY_MUSIC):
             sound.musical_from = None
         elif sound.musical_from is None:
             sound.musical_from = first
         elif score > _SURELY_MUSIC and now - sound.musical_from >= self._music_needs():
-            if sound.musical_from - sound.first > _LISTEN // 2:
-                self._split(sound, sound.musical_from + _LISTEN // 3)
+            # The first stretch that passed for music may still hold the last words.
+            opening = self._musical(sound.first, sound.first + _GLIMPSE)
+            if sound.musical_from - sound.first > _GLIMPSE or opening < _SURELY_MUSIC:
+                self._split(sound, sound.musical_from + _LISTEN - _LISTEN_EVERY)
             sound.music, self._music_until = True, now
 
     def _music_needs(self) -> int:
@@ -233,15 +251,14 @@ class Cutter:
         self._sound = None
         sound.last = min(sound.last, limit)
         if not sound.lively:
-            self._check_lively(sound)
+            self._check_lively(sound, ended=limit - sound.last >= PAUSE)
         if not sound.lively or not len(self._heard(sound, _SYLLABLE)):
             return
         if not sound.music and sound.last - sound.first < _MUSIC_AFTER:
-            spectra = self._spectra_between(sound.first, sound.last)
-            if is_beep(spectra):
+            if drift_hz(self._pcm(sound.first, sound.last)) < _BEEP_DRIFT_HZ:
                 return
-            if sound.first - self._music_until < _LISTEN:
-                sound.music = musical(spectra) > _SURELY_MUSIC
+            needs = _SURELY_MUSIC if sound.first - self._music_until < _LISTEN else _PLAINLY_MUSIC
+            sound.music = self._musical(sound.first, sound.last) > needs
         if sound.music:
             self._music_until = sound.last
         end = min(sound.last + _MARGIN, limit)

@@ -28,7 +28,7 @@ class Ear:
         self.last_speech_sample = 0  # Where the last finished speech ended, without its margin.
         self._progress = CallProgress(tones)
         self._canceller = EchoCanceller()
-        self._cutter = Cutter()
+        self._cutter = Cutter(self.audio)
         self._tape: list[bytes] = []
         self._last_raw = self._last_clean = silence(FRAME)
         self._waiting: deque[tuple[Pcm, Frame, Floats]] = deque()
@@ -51,7 +51,7 @@ class Ear:
         power = spectrum(self._last_raw, frame.pcm)
         self._waiting.append((self._last_raw, frame, power))
         self._last_raw = frame.pcm
-        tone = self._progress.feed(frame.pcm, power)
+        tone = self._progress.feed(frame.pcm, power, frame.gap)
         burst = self._progress.burst
         if burst and burst is not self._last_burst:
             self._bursts.append(burst)

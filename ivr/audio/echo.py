@@ -22,6 +22,8 @@ _BLOCK = 5  # Frames released for each solution.
 _TAPS = 64
 _EARLY = 24  # Taps before the strongest one.
 _FFT = 8192
+# The most that a fit may leave of an echo. One vowel can half explain another, but not a key.
+_WORD_LEAK, _KEY_LEAK = 0.25, 0.7
 _QUIET = 30.0  # Mean square of a line with nothing on it.
 _KEY_BINS = np.abs(HZ - np.array([*LOW_HZ, *HIGH_HZ])[:, None]) <= 55
 
@@ -71,41 +73,45 @@ class EchoCanceller:
             return frames[first:last]
         # The padding lets the early taps of a short delay reach past the present.
         sent = np.concatenate((*self._sent, silence(_EARLY)), dtype=float)
-        self._path = _solve(heard, sent, noise) or self._path
+        solved = _solve(heard, sent, noise, _KEY_LEAK if any(self._keys) else _WORD_LEAK)
+        self._path = solved or self._path
         rest, left_over = heard, np.zeros(_WINDOW)
         if self._path:
             echo = np.correlate(_delayed(sent, self._path.delay), self._path.taps)
             echo = echo.reshape(heard.shape)
             helps = (heard - echo).var(axis=1) < power
             rest = heard - echo * helps[:, None]
-            # A codec smears an echo into the frames beside it.
-            smeared = np.convolve(echo.var(axis=1) * helps, (0.3, 1, 0.5, 0.1, 0.03))[1:-3]
-            left_over = self._path.leak * smeared
-        keys = self._keys_heard(rest, first, last)
+            # A codec keeps the level of a hiss but not its shape, and smears it in time.
+            expected = echo.var(axis=1) * (helps | (solved is not None))
+            left_over = self._path.leak * np.convolve(expected, (0.3, 1, 0.5, 0.1, 0.03))[1:-3]
+        level = rest.var(axis=1)
+        theirs = level > left_over + 3 * noise
+        # What is left under a prompt is mostly the prompt.
+        alone = np.convolve(theirs, np.ones(2 * _AHEAD + 1), "same") < 4
+        only_echo = ~theirs & alone & (left_over > noise)
+        only_echo[self._keys_heard(rest, first, last)] = True
         for index in range(first, last):
-            level = rest[index].var()
-            if level > noise and (level < left_over[index] + 2 * noise or index in keys):
-                if left_over[index] > noise or index in keys:
-                    frames[index] = to_pcm(rest[index] * np.sqrt(noise / level))
-                    continue
-            if left_over[index]:
+            if only_echo[index] and level[index] > noise:
+                # Turned down rather than cut out, so that the line's noise seems to go on.
+                frames[index] = to_pcm(rest[index] * np.sqrt(noise / level[index]))
+            elif left_over[index]:
                 frames[index] = to_pcm(rest[index])
         return frames[first:last]
 
-    def _keys_heard(self, rest: Floats, first: int, last: int) -> set[int]:
+    def _keys_heard(self, rest: Floats, first: int, last: int) -> list[int]:
         """Frames that still hold little but a key of ours.
 
         Where the device makes the tones, they differ in phase and length from `sent`.
         """
         sent = list(self._keys)
-        found = set()
+        found: list[int] = []
         if any(sent):
             span = range(first - 1, min(last + 2, _WINDOW))
             pcm = to_pcm(rest)
             for index in span:
                 key = _key(spectrum(pcm[index - 1], pcm[index]))
                 if key and key in sent[: index + _REACH + 1]:
-                    found |= {index - 2, index - 1, index, index + 1}
+                    found += range(index - 2, min(index + 2, _WINDOW))
         return found
 
 
@@ -140,7 +146,7 @@ def _find_delay(heard: Floats, sent: Floats, noise: float) -> int:
     return int(explained.argmax())
 
 
-def _solve(heard: Floats, sent: Floats, noise: float) -> _Path | None:
+def _solve(heard: Floats, sent: Floats, noise: float, most_leak: float) -> _Path | None:
     """The echo path, if what we sent plainly comes back within the window."""
     delay = _find_delay(heard, sent, noise)
     seen = _delayed(sent, delay)
@@ -161,8 +167,8 @@ def _solve(heard: Floats, sent: Floats, noise: float) -> _Path | None:
         taps = np.linalg.solve(gram + np.eye(_TAPS) * (gram[0, 0] * 1e-5 + 1), weight @ cross)
         echo = rows @ taps
         left = (target - echo).var(axis=1) + noise / 10
-    leaks = np.sort((left / (echo.var(axis=1) + 1e-9))[strong])
+    leaks = np.sort((np.maximum(left - noise, left / 4) / (echo.var(axis=1) + 1e-9))[strong])
     leak = float(leaks[max(1, len(leaks) // 4)])
-    if leak > 0.25 or echo.var(axis=1).max() > 4 * loud.max():
+    if leak > most_leak or echo.var(axis=1).max() > 4 * loud.max():
         return None
-    return _Path(delay, taps, min(0.7, max(0.004, 8 * leak)))
+    return _Path(delay, taps, min(1.5, max(0.004, 20 * leak)))

@@ -8,35 +8,61 @@ import numpy as np
 
 from dialproof.ivr.audio.pcm import FRAME, Pcm
 from dialproof.ivr.audio.piece import Piece
+from dialproof.ivr.audio.spectrum import Floats
+
+_ZERO_DBM0 = 16021.0**2  # Mean square of a sine 3.17 dB below mu-law's full scale.
+_FULL_SCALE = 32124  # Mu-law's. A-law, 8-bit and 16-bit audio clip just above it.
+_ACTIVE = 1 / 40  # As in ITU-T P.56, speech is active within 16 dB of its own level.
+_LOUDEST_HUM = _ZERO_DBM0 / 10_000  # A purer sound above -40 dBm0 is a tone.
+_LEAST_NOISE, _MOST_NOISE = 5, 2000  # Frames measured.
 
 
 @dataclass(frozen=True)
 class Levels:
-    speech_dbm0: float | None
-    noise_dbm0: float | None
-    clipped_fraction: float
+    speech_dbm0: float | None  # While it is active, so pauses do not lower it.
+    noise_dbm0: float | None  # None on a digitally silent line too.
+    clipped_fraction: float  # Of all samples.
 
 
 def measure(rx: Pcm, pieces: Sequence[Piece]) -> Levels:
+    """Measure a whole call. `pieces` are those that the ear found in `rx`."""
     frames = rx[: len(rx) // FRAME * FRAME].reshape(-1, FRAME)
-    power = frames.var(axis=1, dtype=np.float32)
-    speech = np.zeros(len(power), bool)
-    between = np.ones(len(power), bool)
+    speech = np.zeros(len(frames), bool)
+    between = np.ones(len(frames), bool)
     for piece in pieces:
         span = slice(piece.start_sample // FRAME, -(-piece.end_sample // FRAME))
         speech[span] |= not piece.music
         between[span] = False
-    active = power[speech]
-    if active.any():
-        active = active[active > active.mean() / 40]
-    quiet = power[between & (power > 0)]
-    clipped = np.count_nonzero((rx >= 32124) | (rx <= -32124))
+    # A minute at a time, to keep a long call out of memory as floats.
+    blocks = np.array_split(frames, len(frames) // 3000 + 1)
+    power = np.concatenate([block.var(axis=1) for block in blocks])
+    clipped = int(np.count_nonzero((rx >= _FULL_SCALE) | (rx <= -_FULL_SCALE)))
     return Levels(
-        _dbm0(float(active.mean())) if active.any() else None,
-        _dbm0(float(np.percentile(quiet, 20))) if len(quiet) else None,
-        int(clipped) / max(len(rx), 1),
+        _dbm0(_active(power[speech])),
+        _dbm0(_noise(frames[between], power[between])),
+        clipped / max(len(rx), 1),
     )
 
 
-def _dbm0(power: float) -> float:
-    return 10 * math.log10(power / 16021**2)
+def _active(power: Floats) -> float:
+    level = 0.0
+    if power.any():
+        for _ in range(3):
+            level = float(power[power > level * _ACTIVE].mean())
+    return level
+
+
+def _noise(frames: Pcm, power: Floats) -> float:
+    """The usual level between pieces, leaving out tones and stretches with no signal at all."""
+    step = len(power) // _MOST_NOISE + 1
+    frames, power = frames[::step], power[::step]
+    spectra = np.sort(np.abs(np.fft.rfft(frames * np.hanning(FRAME))) ** 2)
+    pure = spectra[:, -12:].sum(axis=1) > 0.9 * spectra.sum(axis=1)
+    tone = pure & (power > _LOUDEST_HUM)
+    edge = np.roll(tone, 1) | np.roll(tone, -1)
+    rest = power[(power > 0) & ~tone & ~edge]
+    return float(np.median(rest)) if len(rest) >= _LEAST_NOISE else 0.0
+
+
+def _dbm0(power: float) -> float | None:
+    return 10 * math.log10(power / _ZERO_DBM0) if power else None

@@ -42,7 +42,9 @@ class CallProgress:
     def dial_tone(self) -> bool:
         return self._now < self._dial_tone_until
 
-    def feed(self, pcm: Pcm, spectrum: Floats) -> Tone | None:
+    def feed(self, pcm: Pcm, spectrum: Floats, gap: bool) -> Tone | None:
+        if gap and self.dial_tone:  # Deaf, we cannot know that it has stopped.
+            self._dial_tone_until += FRAME
         self._now += FRAME
         self._finder.feed(pcm, spectrum)
         hz = self._finder.maybe_hz
