@@ -64,8 +64,11 @@ def _running(*command, **options):
 
 
 @contextmanager
-def sound_server():
-    """Yields the server's process. Meanwhile our environment leads to it."""
+def sound_server(*, echo=False):
+    """Yields the server's process. Meanwhile our environment leads to it.
+
+    With `echo`, all that we play comes back at full strength, as through a plain coupler.
+    """
     # A socket's path must be short, which pytest's folders are not.
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -73,11 +76,13 @@ def sound_server():
         Path(env["ALSA_CONFIG_PATH"]).write_text(_ALSA.format(server=env["PULSE_SERVER"]))
         homes = dict.fromkeys(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"], name)
         sink = "--load=module-null-sink rate=48000 channels=1 norewinds=1 sink_name="
+        loop = "--load=module-loopback source=to_far.monitor sink=to_near"
         with (
             mock.patch.dict(os.environ, env),
             _running(
                 *("pulseaudio", "-n", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm"),
                 *("--realtime=no", "--high-priority=no", f"{sink}to_far", f"{sink}to_near"),
+                *[f"{loop} latency_msec=40 adjust_time=0"] * echo,
                 f"--load=module-native-protocol-unix auth-anonymous=1 socket={name}/pulse.socket",
                 env={**os.environ, **homes},
             ) as server,
@@ -90,8 +95,11 @@ def sound_server():
 
 
 @contextmanager
-def far_end(system, seizure):
-    """Put `system` on the cable. `seizure()` is None on-hook, and a new value for each call."""
+def far_end(system, seizure, peaks):
+    """Put `system` on the cable. `seizure()` is None on-hook, and a new value for each call.
+
+    `peaks` gets the peak of each frame that arrives.
+    """
     raw = ("--raw", "--rate=8000", "--channels=1", "--format=s16le")
     piped = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
 
@@ -103,7 +111,9 @@ def far_end(system, seizure):
                 if call:
                     call.hang_up()
                 call, current = None if now is None else system.call(), now
-            said = call.exchange(np.frombuffer(heard, np.int16)) if call else silence(FRAME)
+            pcm = np.frombuffer(heard, np.int16)
+            peaks.append(pcm.max())
+            said = call.exchange(pcm) if call else silence(FRAME)
             try:
                 speaker.stdin.write(said.tobytes())
             except BrokenPipeError:
@@ -129,26 +139,27 @@ def far_end(system, seizure):
 class Cable:
     server: subprocess.Popen
     hook_device: str
-    seizure: object  # As for `far_end`.
+    seizure: object  # These two are as for `far_end`.
+    peaks: list
 
 
 @contextmanager
-def cable_to(system, folder):
+def cable_to(system, folder, *, echo=False):
     """A simulated modem holds the line, and the audio goes through the sound server."""
     from support.rigs import FLOW, VOICE  # That module's table imports this one.
 
     folder.mkdir(exist_ok=True)
-    held = PhoneSystem(FLOW, VOICE)
+    held, peaks = PhoneSystem(FLOW, VOICE), []
 
     def seizure():
         return len(held.calls) if held.calls and not held.calls[-1].on_hook else None
 
     with (
-        sound_server() as server,
+        sound_server(echo=echo) as server,
         SimulatedModems(held, [folder / "hook"]),
-        far_end(system, seizure),
+        far_end(system, seizure, peaks),
     ):
-        yield Cable(server, str(folder / "hook"), seizure)
+        yield Cable(server, str(folder / "hook"), seizure, peaks)
 
 
 @asynccontextmanager

@@ -1,0 +1,147 @@
+"""The whole examination."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from dialproof.config.folders import data_dir
+from dialproof.config.load import SettingsError, load_settings, settings_path
+from dialproof.config.settings import LineSettings, Settings
+from dialproof.daemon.doctor.modems import examine_modems
+from dialproof.daemon.doctor.paste import Paste
+from dialproof.daemon.doctor.report import Finding, Report
+from dialproof.daemon.doctor.system import Machine, access_fix
+from dialproof.daemon.runs.gate import Gate
+from dialproof.daemon.runs.prepare import NO_MODEL
+from dialproof.drivers.asr.load import load_recogniser
+from dialproof.drivers.asr.models import find_model
+from dialproof.drivers.modem.trace import Trace
+from dialproof.drivers.registry import make_line
+from dialproof.drivers.soundcard.devices import choose_name, lasting_name
+from dialproof.drivers.soundcard.stream import SoundStream, list_devices
+from dialproof.drivers.tts.choose import default_voice
+from dialproof.ivr.errors import EngineError, InputError, LineError
+
+
+async def examine(
+    devices: Sequence[str], config_file: Path | None, trace: Trace | None, machine: Machine
+) -> Report:
+    settings, settings_found = _settings(config_file)
+    paste = Paste(line.name for line in settings.lines)
+    # Settings that cannot be read may name a hook relay, so only named ports are safe to open.
+    may_probe = devices or settings_found.status != "problem"
+    hardware = [
+        *(
+            await examine_modems(devices, settings.lines, machine, trace, paste)
+            if may_probe
+            else []
+        ),
+        *await _sound_devices(settings.lines, machine, paste),
+        *await asyncio.gather(*(_line(line, trace) for line in settings.lines)),
+    ]
+    model = await asyncio.to_thread(_model, settings.model)
+    voice = await asyncio.to_thread(_voice)
+
+    lacks = {
+        "settings that can be used": settings_found.status == "problem",
+        "a usable line": may_probe and not any(found.status == "ok" for found in hardware),
+        "a speech model": model.status == "problem",
+    }
+    missing = " and ".join(what for what, is_missing in lacks.items() if is_missing)
+    return Report(
+        ready=not missing,
+        summary=f"Not ready: dialproof needs {missing}." if missing else "Ready to dial.",
+        findings=[settings_found, *hardware, model, voice],
+        config=str(paste),
+    )
+
+
+def _settings(path: Path | None) -> tuple[Settings, Finding]:
+    path = path or settings_path()
+    if path is None:
+        detail = "There is no settings file, so the defaults apply."
+        return Settings(), Finding(topic="settings", name="", status="note", detail=detail)
+    try:
+        settings = load_settings(path)
+        Gate(settings, data_dir())  # It reads the numbers and patterns in the dialling rules.
+    except (SettingsError, InputError) as exc:
+        detail = f"{exc}\nUntil that is mended, only a DEVICE that you name is probed."
+        return Settings(), Finding(
+            topic="settings", name=str(path), status="problem", detail=detail
+        )
+    detail = f"Lines: {', '.join(line.name for line in settings.lines) or 'none'}."
+    return settings, Finding(topic="settings", name=str(path), status="ok", detail=detail)
+
+
+async def _sound_devices(
+    lines: Sequence[LineSettings], machine: Machine, paste: Paste
+) -> list[Finding]:
+    """Never `ok`, since nothing shows whether a device is wired to a phone line."""
+    findings = []
+    if fix := access_fix(sorted(machine.sound_nodes.glob("pcm*"))):
+        findings.append(Finding(topic="sound", name="", status="problem", detail=fix))
+    try:
+        devices = await list_devices()
+    except LineError as exc:
+        return [*findings, Finding(topic="sound", name="", status="note", detail=str(exc))]
+    names = [device.name for device in devices]
+    inputs = [device.name for device in devices if device.input]
+    in_use = {_chosen(line.input, inputs) for line in lines if line.kind == "sound"}
+    for device in devices:
+        detail = f"Input: {device.input or 'none'}. Output: {device.output or 'none'}."
+        findings.append(Finding(topic="sound", name=device.name, status="note", detail=detail))
+        if device.input and device.output and device.name not in in_use:
+            name = lasting_name(device.name, names)
+            advice = "Keep this only if the device is coupled to a phone line."
+            paste.add("sound", {"input": name, "output": name, "hook": "person"}, advice)
+    none = Finding(topic="sound", name="", status="note", detail="No free sound device was found.")
+    return findings or [none]
+
+
+def _chosen(wanted: str, inputs: Sequence[str]) -> str | None:
+    try:
+        return inputs[choose_name(wanted, inputs, "input")]
+    except LineError:
+        return None  # The line's own check says why.
+
+
+async def _line(settings: LineSettings, trace: Trace | None) -> Finding:
+    """Open a configured line as a test would, and close it."""
+    detail = f"This {settings.kind} line opens. Only a call shows what is behind it."
+    try:
+        if settings.kind == "sound" and settings.hook == "dtr":
+            # Opening the relay's port would raise DTR, and so go off-hook for a moment.
+            await (await SoundStream.start(settings.input, settings.output, settings.rate)).stop()
+            if fix := access_fix([str(settings.hook_device)]):
+                raise LineError(fix)
+            detail = "Its sound devices open. Its relay's port is there, and was left closed."
+        else:
+            line = make_line(settings, trace=trace)
+            try:
+                await line.open()
+            finally:
+                await line.close()
+    except (LineError, InputError) as exc:
+        return Finding(topic="line", name=settings.name, status="problem", detail=str(exc))
+    return Finding(topic="line", name=settings.name, status="ok", detail=detail)
+
+
+def _model(name: str | None) -> Finding:
+    if name == NO_MODEL:
+        detail = "The settings ask for none, so prompts are compared with approved recordings."
+        return Finding(topic="model", name=name, status="note", detail=detail)
+    try:
+        recogniser = load_recogniser(find_model(name))
+    except EngineError as exc:
+        return Finding(topic="model", name=name or "", status="problem", detail=str(exc))
+    detail = f"It loads in {recogniser.engine}."
+    return Finding(topic="model", name=recogniser.model, status="ok", detail=detail)
+
+
+def _voice() -> Finding:
+    try:
+        default_voice().speak("test")
+    except EngineError as exc:
+        detail = f"Only flows with spoken inputs need one. For them: {exc}"
+        return Finding(topic="voice", name="", status="problem", detail=detail)
+    return Finding(topic="voice", name="", status="ok", detail="Inputs can be spoken.")

@@ -1,0 +1,27 @@
+"""`[[line]]` tables to paste into the settings file."""
+
+import json
+from collections.abc import Iterable
+from itertools import count
+
+
+class Paste:
+    def __init__(self, taken_names: Iterable[str]) -> None:
+        self._taken = set(taken_names)
+        self._tables: list[str] = []
+
+    def add(self, kind: str, keys: dict[str, str], advice: str = "", *, off: bool = False) -> None:
+        """A table that is `off` is commented out, since it needs the user's hand first."""
+        name = next(name for n in count(1) if (name := f"{kind}{n}") not in self._taken)
+        self._taken.add(name)
+        pairs = {"name": name, "kind": kind, **keys}
+        # A JSON string is also a TOML string.
+        rows = [
+            "[[line]]",
+            *(f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in pairs.items()),
+        ]
+        comment = [f"# {advice}"] if advice else []
+        self._tables.append("\n".join([*comment, *("#" * off + row for row in rows)]) + "\n")
+
+    def __str__(self) -> str:
+        return "\n".join(self._tables)
