@@ -144,7 +144,7 @@ class BurstFinder:
             self.maybe_hz = fit.hz
         if (
             apart
-            or (frames == _SURE and (tight or switched_on or follows or len(fit.hz) > 1))
+            or (frames == _SURE and (tight or switched_on or follows or len(fit.hz) == 2))
             or (switched_on and (again or tight))
         ):
             start = max(start, last.end_sample if last else 0)
@@ -176,7 +176,9 @@ class BurstFinder:
             each = zip(chord.hz, chord.slack_hz, strict=True)
             hz, peaks = zip(*(_peak(fine, *partial) for partial in each), strict=True)
             if sum(peak**2 for peak in peaks) > enough and min(peaks) > 0.2 * max(peaks):
-                fits.append(_explain(wave, row, hz))
+                # Peaks that crowd together would explain a gliding vowel.
+                if (np.diff(hz) > 0.8 * np.diff(chord.hz)).all():
+                    fits.append(_explain(wave, row, hz))
                 if len(hz) > 1:  # Close peaks pull on each other.
                     fits.append(_explain(wave, row, chord.hz))
         best = min(fits, key=lambda f: (f.unexplained + 0.003) * len(f.hz), default=None)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import numpy.typing as npt
 
 from dialproof.ivr.audio.background import BANDS, Background, swing_db
 from dialproof.ivr.audio.music import drift_hz, is_pitched, is_unchanging, musical
@@ -20,6 +21,7 @@ _LONGEST = 600
 _CUT_WITHIN = 200
 _KEPT = 640
 _BLIP = 3  # Frames in a row that count as sound. Fewer are a click, or chance.
+_RELEASE = 8  # A click this soon after speech is the end of a p, t or k.
 _SYLLABLE = 5
 _FAINTEST_SPEECH = 400.0  # Mean square of the loudest frame, about -58 dBm0.
 _LOUDEST_HUM = 25_000.0  # About -40 dBm0. Anything louder must prove that it is no music.
@@ -65,6 +67,7 @@ class Cutter:
         self._now = -1
         self._free = 0  # Earlier frames belong to a tone or to another piece.
         self._run = 0
+        self._last_run = 0
         self._sound: _Sound | None = None
         self._music_until = -_MUSIC_MEMORY
         self._done: list[Span] = []
@@ -108,6 +111,8 @@ class Cutter:
         self._run = self._run + 1 if not gap and self._background.stands_out(bands) else 0
         if self._run >= _BLIP:
             self._sound = self._sound or _Sound(now - self._run + 1, now)
+            self._sound.last = self._last_run = now
+        elif self._run == _BLIP - 1 and self._sound and now - self._last_run <= _RELEASE:
             self._sound.last = now
         sound = self._sound
         if sound is None:
@@ -118,6 +123,8 @@ class Cutter:
             self._background.speech_peak = max(self._background.speech_peak, level)
         if now % 2 == 0 and now - sound.last < PAUSE - _MARGIN and not gap:
             self._notice_new_noise(sound)
+        if self._sound is None:
+            return
         if now + 1 - sound.last >= PAUSE and not self._run:
             self._close(sound, now + 1)
         elif not sound.lively:
@@ -153,6 +160,12 @@ class Cutter:
             return
         if not self._is_background(sound, first, level):
             return
+        before = self._now - _HUM
+        if sound.lively and before - sound.first > PAUSE:
+            earlier = self._between(sound.first + 2, before)
+            if earlier.sum(axis=1).max() < 10 * level and swing_db(earlier) > _LIVELY_DB:
+                # Speech that came before so loud a noise must not be judged against it.
+                self._close(sound, before + 2 * _MARGIN)
         self._background.noise = noise.tolist()
         self._run = 0
         frames = self._heard(sound)
@@ -174,7 +187,7 @@ class Cutter:
             and (not pitched or is_unchanging(self._pcm(since, self._now)))
         )
 
-    def _heard(self, sound: _Sound, run: int = _BLIP) -> np.typing.NDArray[np.intp]:
+    def _heard(self, sound: _Sound, run: int = _BLIP) -> npt.NDArray[np.intp]:
         """The frames of a sound that end a run above the background, as it is known now."""
         power = self._background.standing_out(self._between(sound.first, sound.last))
         if len(power) < run:
@@ -183,10 +196,9 @@ class Cutter:
         return np.flatnonzero(counts == run) + sound.first + run - 1
 
     def _check_lively(self, sound: _Sound, ended: bool = False) -> None:
+        sound.first = max(sound.first, sound.last - 3 * _HUM)  # Crackle may go on for ever.
         ends = self._heard(sound, _SYLLABLE)
         if len(ends) < 2:
-            if self._now - sound.first > 2 * _HUM:  # Endless crackle.
-                sound.first = sound.last - _BLIP
             return
         # The frames at each end of a run see only part of it, and so vary whatever it is.
         inner = self._bands.take(ends - _SYLLABLE // 2, axis=0, mode="wrap")

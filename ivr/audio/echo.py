@@ -32,6 +32,7 @@ _KEY_BINS = np.abs(HZ - np.array([*LOW_HZ, *HIGH_HZ])[:, None]) <= 55
 class _Path:
     delay: int  # Of the last tap.
     taps: Floats
+    gain: float  # In power.
     leak: float  # The share of the echo's power that subtraction leaves behind.
 
 
@@ -42,6 +43,7 @@ class EchoCanceller:
         self._sent = deque([quiet] * (_WINDOW + _REACH + 1), maxlen=_WINDOW + _REACH + 1)
         self._keys = deque([0] * (_WINDOW + _REACH), maxlen=_WINDOW + _REACH)
         self._since_sent = _REACH + 1
+        self._since_solved = 0
         self._held = 0
         self._path: _Path | None = None
 
@@ -55,6 +57,7 @@ class EchoCanceller:
         self._received.append(pcm)
         self._sent.append(sent)
         self._since_sent = 0 if sending else self._since_sent + 1
+        self._since_solved += 1
         if not self._held and (self._since_sent > _REACH or pcm.var() < 2 * noise + _QUIET):
             return [pcm]
         self._held += 1
@@ -74,16 +77,18 @@ class EchoCanceller:
         # The padding lets the early taps of a short delay reach past the present.
         sent = np.concatenate((*self._sent, silence(_EARLY)), dtype=float)
         solved = _solve(heard, sent, noise, _KEY_LEAK if any(self._keys) else _WORD_LEAK)
-        self._path = solved or self._path
+        if solved:
+            self._path, self._since_solved = solved, 0
         rest, left_over = heard, np.zeros(_WINDOW)
-        if self._path:
-            echo = np.correlate(_delayed(sent, self._path.delay), self._path.taps)
-            echo = echo.reshape(heard.shape)
+        if path := self._path:
+            seen = _delayed(sent, path.delay)
+            echo = np.correlate(seen, path.taps).reshape(heard.shape)
             helps = (heard - echo).var(axis=1) < power
             rest = heard - echo * helps[:, None]
             # A codec keeps the level of a hiss but not its shape, and smears it in time.
-            expected = echo.var(axis=1) * (helps | (solved is not None))
-            left_over = self._path.leak * np.convolve(expected, (0.3, 1, 0.5, 0.1, 0.03))[1:-3]
+            expected = np.maximum(echo.var(axis=1), path.gain * _loudness(seen))
+            expected *= helps | (self._since_solved < 2 * _WINDOW)
+            left_over = path.leak * np.convolve(expected, (0.3, 1, 0.5, 0.1, 0.03))[1:-3]
         level = rest.var(axis=1)
         theirs = level > left_over + 3 * noise
         # What is left under a prompt is mostly the prompt.
@@ -130,6 +135,11 @@ def _delayed(sent: Floats, delay: int) -> Floats:
     return sent[end - _WINDOW * FRAME - _TAPS + 1 : end]
 
 
+def _loudness(seen: Floats) -> Floats:
+    """The power that we sent, for each frame that its echo falls in."""
+    return np.asarray(seen[_TAPS - 1 - _EARLY : -_EARLY].reshape(_WINDOW, FRAME).var(axis=1))
+
+
 def _find_delay(heard: Floats, sent: Floats, noise: float) -> int:
     # Differencing evens out the spectrum of speech, which sharpens the peak.
     ours = np.diff(sent[FRAME - 1 : -_EARLY])
@@ -150,7 +160,7 @@ def _solve(heard: Floats, sent: Floats, noise: float, most_leak: float) -> _Path
     """The echo path, if what we sent plainly comes back within the window."""
     delay = _find_delay(heard, sent, noise)
     seen = _delayed(sent, delay)
-    loud = seen[_TAPS - 1 - _EARLY : -_EARLY].reshape(heard.shape).var(axis=1)
+    loud = _loudness(seen)
     used = np.flatnonzero(np.convolve(loud, (1, 1, 1), "same") > loud.max() / 1000)
     strong = loud[used] > loud.max() / 30
     if strong.sum() < 3:
@@ -169,6 +179,7 @@ def _solve(heard: Floats, sent: Floats, noise: float, most_leak: float) -> _Path
         left = (target - echo).var(axis=1) + noise / 10
     leaks = np.sort((np.maximum(left - noise, left / 4) / (echo.var(axis=1) + 1e-9))[strong])
     leak = float(leaks[max(1, len(leaks) // 4)])
-    if leak > most_leak or echo.var(axis=1).max() > 4 * loud.max():
+    gain = float(echo.var(axis=1).sum() / loud.sum())
+    if leak > most_leak or gain > 4:
         return None
-    return _Path(delay, taps, min(1.5, max(0.004, 20 * leak)))
+    return _Path(delay, taps, gain, min(1.5, max(0.004, 20 * leak)))

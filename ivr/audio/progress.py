@@ -91,7 +91,7 @@ class CallProgress:
 
     def _ring(self, burst: Burst) -> Tone | None:
         patterns = self._patterns(burst.hz)
-        rings = [p for p in patterns if p.kind is ToneKind.RINGBACK and p.cadence_ms]
+        rings = [p for p in patterns if p.kind is ToneKind.RINGBACK]
         for pattern in rings:
             if len(rings) == len(patterns):
                 # Nothing else has these frequencies, so even a ring cut short counts.
@@ -113,7 +113,7 @@ class CallProgress:
             # Two quick beeps are common in menus, so a quick cadence needs a third burst.
             count = max(len(cadence), 2 if sum(cadence) > _SLOW_CYCLE_MS else 3)
             for first in range(0, len(cadence), 2):
-                if run := self._last(pattern, (cadence * 4)[first : first + 2 * count - 1]):
+                if run := self._last(pattern, (cadence * 3)[first : first + 2 * count - 1]):
                     uneven = pattern.kind is ToneKind.BUSY and _alternates(run)
                     kind = ToneKind.CONGESTION if uneven else pattern.kind
                     return self._once(pattern, kind, run[0].start_sample)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from dialproof.ivr.errors import InputError
+
 
 class ToneKind(StrEnum):
     DIAL = "dial"
@@ -32,6 +34,21 @@ class TonePattern:
     kind: ToneKind
     frequencies_hz: tuple[float, ...]
     cadence_ms: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        pitches, times = self.frequencies_hz, self.cadence_ms
+        if not 1 <= len(pitches) <= 4 or not all(200 <= hz <= 3600 for hz in pitches):
+            raise InputError(
+                f"A {self.kind} tone cannot be heard at {list(pitches)} Hz. "
+                "Give one to four frequencies from 200 to 3600 Hz."
+            )
+        if len(times) % 2 or len(times) > 16 or not all(ms >= 80 for ms in times):
+            raise InputError(
+                f"A {self.kind} tone cannot have the cadence {list(times)}. "
+                "Give up to eight pairs of on and off times, each 80 ms or more."
+            )
+        if self.kind is ToneKind.RINGBACK and not times:
+            raise InputError("A ringback tone needs a cadence. Give its on and off times in ms.")
 
 
 _DOUBLE_RING = (400, 200, 400, 2000)
