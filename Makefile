@@ -1,0 +1,57 @@
+# Debian's own Python, since PyAudio compiles against Debian's headers.
+PYTHON ?= /usr/bin/python3
+BIN := .venv/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+MODEL := whisper-tiny.en
+
+PACKAGES := python3-venv python3-dev gcc portaudio19-dev flite tzdata \
+	asterisk-core-sounds-en asterisk-core-sounds-en-wav
+TEST_PACKAGES := sox libsox-fmt-all multimon-ng libchromaprint-tools iproute2 \
+	pulseaudio pulseaudio-utils libasound2-plugins baresip-core sip-tester \
+	asterisk-core-sounds-it asterisk-core-sounds-it-wav \
+	asterisk-core-sounds-ru asterisk-core-sounds-ru-wav asterisk-moh-opsound-wav
+
+# apt runs, and sudo asks, only when a package is missing.
+define apt_install
+	@if [ "$$(dpkg-query -W -f '$${db:Status-Status}\n' $(1) 2>/dev/null | grep -cx installed)" \
+			-lt $(words $(1)) ]; then \
+		$(SUDO) apt-get update -q && \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive \
+			apt-get install -qy --no-install-recommends $(1); \
+	fi
+endef
+
+.PHONY: setup packages test-packages demo test lint lock
+
+setup: .venv/installed
+	$(BIN)/dialproof models fetch $(MODEL)
+
+packages:
+	$(call apt_install,$(PACKAGES))
+
+test-packages: packages
+	$(call apt_install,$(TEST_PACKAGES))
+
+.venv/installed: requirements.lock pyproject.toml | packages
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --no-compile --use-pep517 --require-hashes -r requirements.lock
+	$(BIN)/pip install -q --no-deps -e .
+	touch $@
+
+demo: setup
+	$(BIN)/dialproof demo --model $(MODEL)
+
+# Tests that run by the clock mostly wait, and must not share the processor with those that work.
+test: setup test-packages
+	$(BIN)/pytest -q -m "not realtime" -n logical --dist worksteal
+	$(BIN)/pytest -q -m realtime -n 4 --dist worksteal
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock:
+	uv pip compile -q pyproject.toml --all-extras --generate-hashes --python-version 3.11 \
+		--custom-compile-command "make lock" -o requirements.lock
