@@ -1,15 +1,19 @@
 """Sound files, converted to and from the one internal format."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
 
-from dialproof.ivr.audio.pcm import RATE, Pcm, to_pcm
+from dialproof.ivr.audio.pcm import RATE, Pcm, join, to_pcm
 from dialproof.ivr.errors import InputError
 
 MAX_SECONDS = 3600
+_BLOCK = 1 << 18
+# A recorder that writes to a pipe cannot know the length, and puts about 2 GB or more instead.
+_UNKNOWN_BYTES = 0x7FFF0000
 
 
 def read_audio(path: Path, channel: int | None = None) -> Pcm:
@@ -18,16 +22,35 @@ def read_audio(path: Path, channel: int | None = None) -> Pcm:
         with path.open("rb") as stream, soundfile.SoundFile(stream) as sound:
             if sound.frames > MAX_SECONDS * sound.samplerate:
                 raise InputError(f"{path} is longer than an hour. Cut it to the prompt.")
-            data = sound.read(sound.frames, dtype="float32", always_2d=True)
-            rate = sound.samplerate
+            if _is_cut(sound):
+                raise InputError(f"{path} is cut short: its header promises more. Copy it again.")
+            return _samples(sound, channel)
     except OSError as exc:
         raise InputError(f"Cannot read {path}: {exc.strerror}. Check the path.") from exc
     except soundfile.LibsndfileError as exc:
         raise InputError(
             f"{path} is empty, cut short or not a sound file. Save it again as WAV."
         ) from exc
-    mono = np.nan_to_num(data.mean(axis=1) if channel is None else data[:, channel])
-    return to_pcm(32768 * (mono if rate == RATE else soxr.resample(mono, rate, RATE)))
+
+
+def _is_cut(sound: soundfile.SoundFile) -> bool:
+    """libsndfile reads what there is of a cut file, and mentions the rest only in its log."""
+    sizes = re.search(r"^data *: (\d+) \(should be (\d+)\)", sound.extra_info, re.MULTILINE)
+    return sizes is not None and int(sizes[2]) + 1 < int(sizes[1]) < _UNKNOWN_BYTES
+
+
+def _samples(sound: soundfile.SoundFile, channel: int | None) -> Pcm:
+    resampler = soxr.ResampleStream(sound.samplerate, RATE, 1)
+    parts = []
+    while True:
+        data = np.nan_to_num(sound.read(_BLOCK, dtype="float32", always_2d=True)).clip(-1, 1)
+        mono = data.mean(axis=1) if channel is None else data[:, channel]
+        last = len(data) < _BLOCK
+        if sound.samplerate != RATE:
+            mono = resampler.resample_chunk(np.ascontiguousarray(mono), last)
+        parts.append(to_pcm(32768 * mono))
+        if last:
+            return join(parts)
 
 
 def write_audio(path: Path, *channels: Pcm) -> None:

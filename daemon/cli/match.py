@@ -110,6 +110,8 @@ def _grade(trial: _Trial, folder: Path, recogniser: Recogniser | None) -> dict[s
     except InputError as exc:
         # A file that cannot be read says nothing about the prompt.
         return _result("unsure", 0, "", str(exc))
+    if not len(pcm):
+        return _result("unsure", 0, "", f"{trial.audio} is empty: it holds no audio.")
     if approved is not None:
         sound = compare(Print(approved), pcm)
         return _result(sound.verdict, sound.score, "", sound.why)

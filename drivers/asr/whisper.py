@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +14,26 @@ from tokenizers import Tokenizer
 
 from dialproof.drivers.asr.mel import FRAMES_PER_S, log_mel
 from dialproof.drivers.asr.quiet import quietest_sample, sounding
-from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, seconds
+from dialproof.drivers.asr.whisper_fit import accounts_for, on_the_sound
+from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, seconds, silence
 from dialproof.ivr.errors import EngineError
 from dialproof.ivr.text.expected import Word
 from dialproof.ivr.text.languages import base_language
 
 _WORKERS = 2
-_LONGEST = samples(24)
+_LONGEST_CLIP = samples(12)
+_LONGEST_WEIGHED = samples(27)
+_SHORTEST_PART = samples(0.7)
+_LEAST_SPEECH_FRAMES = 4
 _FULL_WINDOW_S = 30
-_TOKENS_PER_S = 8
+_TOKENS_PER_S = 12
 _MAX_TOKENS = 220
 _NO_SPEECH = 0.8
 _ATTENTION_LAG_FRAMES = 3
+# Whisper favours everyday phrases. Taking off part of that leaves more of what it heard.
+_PRIOR_SHARE = 0.3
+_SILENT_MEL = -0.5
+_SECOND = silence(samples(1))
 
 
 @dataclass(frozen=True)
@@ -32,10 +42,12 @@ class _Effort:
 
     window_s: float
     beams: int
+    treble: float
 
 
-_QUICK = _Effort(10, 1)
-_CAREFUL = _Effort(15, 3)
+_QUICK = _Effort(10, 1, 0)
+# It hears the audio differently on purpose, so that it makes different slips.
+_CAREFUL = _Effort(15, 3, 0.7)
 
 
 class WhisperRecogniser:
@@ -69,31 +81,60 @@ class WhisperRecogniser:
 
     def weigh(self, pcm: Pcm, texts: Sequence[str], language: str) -> Sequence[float | None]:
         candidates = [self._ids(f" {text}") for text in texts]
-        if not FRAME * 10 <= len(pcm) <= _LONGEST or max(map(len, candidates)) > _MAX_TOKENS:
+        if (
+            not FRAME * 10 <= len(pcm) <= _LONGEST_WEIGHED
+            or max(map(len, candidates)) > _MAX_TOKENS
+        ):
             return [None] * len(texts)
         with self._failures():
             encoded = self._encode(pcm, _CAREFUL)
-            fits = [self._align(encoded, pcm, ids, language) for ids in candidates]
-        return [float(np.log(np.maximum(fit.text_token_probs, 1e-12)).sum()) for fit in fits]
+            return [
+                self._log_likelihood(encoded, pcm, ids, language)
+                - _PRIOR_SHARE * self._log_likelihood(self._nothing, _SECOND, ids, language)
+                for ids in candidates
+            ]
+
+    @cached_property
+    def _nothing(self) -> Any:
+        """An empty window. Against it a text scores only for being a likely thing to say."""
+        mel = np.full((1, self._whisper.n_mels, 2 * FRAMES_PER_S), _SILENT_MEL, np.float32)
+        return self._whisper.encode(ctranslate2.StorageView.from_array(mel))
+
+    def _log_likelihood(self, encoded: Any, pcm: Pcm, ids: list[int], language: str) -> float:
+        chances = self._align(encoded, pcm, ids, language).text_token_probs
+        return float(np.log(np.maximum(chances, 1e-12)).sum())
 
     def transcribe(self, pcm: Pcm, language: str, effort: _Effort = _QUICK) -> list[Word]:
         words, start = [], 0
         while start < len(pcm):
             end = len(pcm)
-            if end - start > _LONGEST:
-                end = start + _LONGEST // 2
-                end += quietest_sample(pcm[end : start + _LONGEST])
+            if end - start > _LONGEST_CLIP:
+                end = start + _LONGEST_CLIP // 3
+                end += quietest_sample(pcm[end : start + _LONGEST_CLIP - _SHORTEST_PART])
             with self._failures():
                 words += [w.later(start) for w in self._clip(pcm[start:end], language, effort)]
             start = end
         return words
 
     def _clip(self, pcm: Pcm, language: str, effort: _Effort) -> list[Word]:
-        if sounding(pcm).sum() < 4:
-            return []
-        encoded = self._encode(pcm, effort)
+        """Whisper may stop after one sentence or say one twice. Then it gets an easier task."""
+        words, fits = self._decode(pcm, language, effort)
+        if fits:
+            return words
+        if len(pcm) < 4 * _SHORTEST_PART:
+            return self._decode(pcm, language, replace(effort, window_s=_FULL_WINDOW_S))[0]
+        cut = _SHORTEST_PART + quietest_sample(pcm[_SHORTEST_PART:-_SHORTEST_PART])
+        rest = self._clip(pcm[cut:], language, effort)
+        return self._clip(pcm[:cut], language, effort) + [word.later(cut) for word in rest]
+
+    def _decode(self, pcm: Pcm, language: str, effort: _Effort) -> tuple[list[Word], bool]:
+        """The words, and whether they account for the sound."""
         prompt = [*self._start(language), self._no_times]
-        most = min(_MAX_TOKENS, 8 + round(_TOKENS_PER_S * seconds(len(pcm))))
+        loud = sounding(pcm)
+        if loud.sum() < _LEAST_SPEECH_FRAMES:
+            return [], True
+        encoded = self._encode(pcm, effort)
+        most = 8 + round(_TOKENS_PER_S * seconds(len(pcm)))
         (result,) = self._whisper.generate(
             encoded,
             [prompt],
@@ -102,35 +143,31 @@ class WhisperRecogniser:
             return_no_speech_prob=True,
         )
         ids = [token for token in result.sequences_ids[0] if token < self._end_of_text]
-        if len(ids) >= most - 1 and effort.window_s < _FULL_WINDOW_S:
-            # More than anyone can say in the time: a short window has made it loop.
-            return self._clip(pcm, language, _Effort(_FULL_WINDOW_S, 1))
         if not ids or result.no_speech_prob > _NO_SPEECH:
-            return []
-        return self._timed(ids, self._align(encoded, pcm, ids, language), pcm)
+            return [], True
+        words = self._words(ids, self._align(encoded, pcm, ids, language), len(loud))
+        fits = len(ids) < most - 1 and accounts_for(words, loud)
+        return on_the_sound(words, loud), fits
 
-    def _timed(self, ids: list[int], fit: Any, pcm: Pcm) -> list[Word]:
-        """Attention gives each token's first frame. The sound itself trims off the pauses."""
+    def _words(self, ids: list[int], fit: Any, frame_count: int) -> list[Word]:
+        """Attention gives each token's first frame. Each word runs until the next begins."""
         tokens, frames = np.array(fit.alignments).T
-        frames = (frames - _ATTENTION_LAG_FRAMES).clip(0)
-        loud = sounding(pcm)
-        edges = np.append(frames, len(loud))[np.searchsorted(tokens, np.arange(len(ids) + 1))]
-        edges[0], edges[-1] = 0, len(loud)
+        frames = np.append((frames - _ATTENTION_LAG_FRAMES).clip(0, frame_count), frame_count)
+        edges = FRAME * frames[np.searchsorted(tokens, np.arange(len(ids) + 1))]
+        edges[0], edges[-1] = 0, FRAME * frame_count
         parts = [self._tokenizer.decode([token]) for token in ids]
         firsts = [i for i, part in enumerate(parts) if i == 0 or part.startswith(" ")]
         words = []
-        for first, after in zip(firsts, [*firsts[1:], len(ids)], strict=True):
-            start, end = _trimmed(loud, int(edges[first]), int(edges[after]))
-            text = self._tokenizer.decode(ids[first:after]).strip()
-            spoken = [i for i in range(first, after) if parts[i].strip(" .,!?-")]
-            if spoken:
-                confidence = min(fit.text_token_probs[i] for i in spoken)
-                words.append(Word(text, start * FRAME, end * FRAME, round(confidence, 3)))
+        for first, after in pairwise([*firsts, len(ids)]):
+            if spoken := [i for i in range(first, after) if parts[i].strip(" .,!?-")]:
+                text = self._tokenizer.decode(ids[first:after]).strip()
+                confidence = round(min(fit.text_token_probs[i] for i in spoken), 3)
+                words.append(Word(text, int(edges[first]), int(edges[after]), confidence))
         return words
 
     def _encode(self, pcm: Pcm, effort: _Effort) -> Any:
         window_s = min(_FULL_WINDOW_S, max(effort.window_s, seconds(len(pcm)) + 3))
-        mel = log_mel(pcm, self._whisper.n_mels, round(window_s) * FRAMES_PER_S)
+        mel = log_mel(pcm, self._whisper.n_mels, round(window_s) * FRAMES_PER_S, effort.treble)
         return self._whisper.encode(ctranslate2.StorageView.from_array(mel))
 
     def _align(self, encoded: Any, pcm: Pcm, ids: list[int], language: str) -> Any:
@@ -157,15 +194,6 @@ class WhisperRecogniser:
             raise EngineError(
                 f"The model {self.model} failed ({exc}). Check free memory, or fetch it again."
             ) from exc
-
-
-def _trimmed(loud: Any, start: int, end: int) -> tuple[int, int]:
-    """The frames of a word, less the pause and the stray edge of a neighbour beyond it."""
-    inside = start + np.flatnonzero(loud[start:end])
-    if not len(inside):
-        return start, max(start, end)
-    longest = max(np.split(inside, np.flatnonzero(np.diff(inside) > 8) + 1), key=len)
-    return int(longest[0]), int(longest[-1]) + 1
 
 
 class _Utterance:

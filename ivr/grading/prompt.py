@@ -6,6 +6,7 @@ from dataclasses import replace
 from dialproof.ivr.audio.ear import pieces_of
 from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.audio.piece import Piece
+from dialproof.ivr.grading.odds import verdict_on
 from dialproof.ivr.grading.second_look import Evidence, look
 from dialproof.ivr.ports import Recogniser
 from dialproof.ivr.text.compare import conclude, score
@@ -44,11 +45,9 @@ def judge(
 
 
 def _settle(comparison: Comparison, span: Span, evidence: Evidence) -> Span:
-    if (
-        span.heard
-        and span.expected
-        and evidence.odds is not None
-        and evidence.odds < 2 + 3 * (not evidence.again)
-    ):
-        return replace(span, kind=Kind.SLIP, verdict="match", why=Kind.SLIP.value)
+    verdict = verdict_on(comparison, span, evidence)
+    if verdict == "match":
+        return replace(span, kind=Kind.SLIP, verdict=verdict, why=Kind.SLIP.value)
+    if verdict == "unsure":
+        return replace(span, verdict=verdict, why="the audio does not settle which was said")
     return span

@@ -32,6 +32,11 @@ class Evidence:
     odds: float | None
     again: tuple[Span, ...]
 
+    @property
+    def agrees(self) -> bool:
+        """The second transcript has the expected words here, or words that mean the same."""
+        return all(span.verdict == "match" for span in self.again)
+
 
 def look(
     first: Comparison, spans: Sequence[Span], audio: Piece, recogniser: Recogniser

@@ -12,7 +12,7 @@ from dialproof.ivr.audio.pcm import samples
 from dialproof.ivr.text.edits import GAP, Edits
 from dialproof.ivr.text.expected import Word
 from dialproof.ivr.text.languages import DIGIT_HOMOPHONES, base_language, word_set
-from dialproof.ivr.text.normal import scan
+from dialproof.ivr.text.normal import scan, tokens
 from dialproof.ivr.text.numbers import KEY_VERBS
 from dialproof.ivr.text.slots import Slot, template
 from dialproof.ivr.text.sounds import sound_of
@@ -22,6 +22,7 @@ from dialproof.ivr.text.values import plain_value
 
 # A text that costs more than this for each word is another text, and has no end to reach.
 _RECOGNISABLE = 0.6 * GAP
+_SAME_BUT_FOR_SPACES = 0.9
 _CLEAR_PAUSE = samples(0.6)
 _CUT_WITH_NO_PAUSE = 60
 _UNSAID_DISCOUNT = 30
@@ -42,12 +43,12 @@ def similarity(expected: str, heard: str, language: str = "en") -> float:
     for index, taken in Edits(items, said, language).steps(len(said)):
         if index is None:
             continue
-        item, tokens = items[index], said[taken.start : taken.stop]
+        item, got = items[index], said[taken.start : taken.stop]
         if isinstance(item, Slot):
-            fits, text = plain_value(item.type, tokens, language) is not None, item.name
+            fits, text = plain_value(item.type, got, language) is not None, item.name
         else:
-            fits, text = sound_of([item], language) == sound_of(tokens, language) != "", item.text
-        wanted += [token.text for token in tokens] if fits else [text]
+            fits, text = sound_of([item], language) == sound_of(got, language) != "", item.text
+        wanted += [token.text for token in got] if fits else [text]
     return ratio(wanted, [token.text for token in said])
 
 
@@ -59,7 +60,7 @@ def reached_end(expected: str, heard: str, language: str = "en") -> bool:
         return not items
     edits = Edits(items, said, language)
     if edits.costs[-1].min() > _RECOGNISABLE * len(items):
-        return False
+        return ratio(tokens(expected, language), tokens(heard, language)) > _SAME_BUT_FOR_SPACES
     left = int(edits.costs[::-1, -1].argmin())
     if isinstance(last := items[-1], Slot):
         taken = next(s.heard for s in edits.steps(len(said)) if s.expected == len(items) - 1)
@@ -108,10 +109,10 @@ def split(texts: Sequence[str], words: Sequence[Word], language: str = "en") -> 
 @lru_cache(maxsize=1024)
 def keys_offered(text: str, language: str = "en") -> frozenset[str]:
     """The keys that a prompt invites. "Press 10" offers "10"."""
-    tokens = [item for item in template(text, language) if isinstance(item, Token)]
+    literal = [item for item in template(text, language) if isinstance(item, Token)]
     words = [
         "".join(token.text for token in group)
-        for _, group in groupby(tokens, lambda t: t.start if t.text.isdigit() else t)
+        for _, group in groupby(literal, lambda t: t.start if t.text.isdigit() else t)
     ]
     keys = {word for word in words if word in ("*", "#")}
     if base_language(language) != "en":
@@ -142,4 +143,4 @@ def _leads_to_option(words: list[str], at: int, invited: bool) -> bool:
     word, following = words[at : at + 2]
     if word.isdigit() and following in _LEADS_TO_OPTION - {"2", "4"} | KEY_VERBS:
         return False
-    return word in _LEADS_TO_OPTION and following.isalpha() or (invited and word in ("for", "to"))
+    return (word in _LEADS_TO_OPTION and following.isalpha()) or (invited and word in ("for", "to"))

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 from dialproof.ivr.text.slots import Item, Slot
 from dialproof.ivr.text.sounds import sound_of
 from dialproof.ivr.text.token import Token
-from dialproof.ivr.text.values import belongs
+from dialproof.ivr.text.values import belongs, plain_value
 
 Costs = npt.NDArray[np.int32]
 
@@ -20,6 +20,7 @@ _HOMOPHONE = 15
 _UNRELATED = 95
 _IN_TYPED_SLOT = 2
 _IN_ANY_SLOT = 40
+_LONGEST_VALUE = 32
 
 
 class Step(NamedTuple):
@@ -40,7 +41,7 @@ class Edits:
         start_costs: Costs | None = None,
     ) -> None:
         """`start_costs[j]` is the cost of beginning at heard token j. By default only 0 is open."""
-        self._items = items
+        self._items, self._heard, self._language = items, heard, language
         gaps = GAP * np.arange(len(heard) + 1, dtype=np.int32)
         self._start = gaps if start_costs is None else start_costs
         self._open_start = start_costs is not None
@@ -70,7 +71,24 @@ class Edits:
             else:
                 steps.append(Step(i - 1, range(start, j)))
                 i, j = i - 1, start
-        return steps[::-1]
+        steps.reverse()
+        for at in range(len(steps) - 1):
+            steps[at : at + 2] = self._shared(*steps[at : at + 2])
+        return steps
+
+    def _shared(self, one: Step, other: Step) -> tuple[Step, Step]:
+        """Two slots side by side divide their tokens where each gets a value of its type."""
+        slots = [self._items[step.expected] for step in (one, other) if step.expected is not None]
+        kinds = [slot.type for slot in slots if isinstance(slot, Slot)]
+        start, stop, heard = one.heard.start, other.heard.stop, self._heard
+        for cut in range(start + 1, stop)[:_LONGEST_VALUE][::-1] if len(kinds) == 2 else ():
+            values = (
+                plain_value(kind, part, self._language)
+                for kind, part in zip(kinds, (heard[start:cut], heard[cut:stop]), strict=True)
+            )
+            if heard[cut].said and all(values):
+                return one._replace(heard=range(start, cut)), other._replace(heard=range(cut, stop))
+        return one, other
 
     def _came_from(self, i: int, j: int) -> int | None:
         """Where item i began. On a tie gaps fall late, so that a repeat counts as the addition."""

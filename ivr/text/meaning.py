@@ -1,5 +1,6 @@
 """What kind of difference lies between a few expected words and the ones heard in their place."""
 
+import re
 from collections.abc import Sequence
 from enum import Enum
 from functools import cache
@@ -26,6 +27,7 @@ class Kind(Enum):
     NEGATION = "a negation differs"
     OPPOSITE = "the meaning is reversed"
     CRITICAL = "a critical value differs"
+    INFLECTION = "a word's ending differs"
     WORD = "a word that carries meaning differs"
     ADDED = "words were added"
     MISSING = "words are missing"
@@ -41,7 +43,7 @@ _SMALL = word_set(
     "is are am be been was were has have do does did um uh"
 )
 # These may come and go, but one in place of another changes the meaning.
-_WEAK = word_set("and or i you it now key")
+_WEAK = word_set("and but or i you it now key")
 _SYNONYMS = {
     word: group.split()[0]
     for group in (
@@ -79,7 +81,7 @@ def classify(
     """`before` and `after` are the tokens on each side, which both texts share."""
     language = base_language(language)
     wanted, got = [t.text for t in expected], [t.text for t in heard]
-    keys = [[t.text for t in side if t.is_key or t.text == ORDINAL] for side in (expected, heard)]
+    keys = [[t.text for t in side if t.is_key] for side in (expected, heard)]
     if "".join(wanted) == "".join(got):
         return Kind.SAME_SOUND
     reverses = _reverses(wanted, got, after, language)
@@ -95,6 +97,8 @@ def classify(
         return Kind.OPPOSITE
     if language == "en" and _is_reworded(wanted, got, before):
         return Kind.REWORDED
+    if language == "en" and _stems(wanted) == _stems(got):
+        return Kind.INFLECTION
     if _is_unfamiliar_and_alike(expected, heard, language):
         return Kind.NAME
     if not heard:
@@ -106,6 +110,11 @@ def gist(words: Sequence[str]) -> list[str]:
     """The English words that carry meaning, with synonyms made one."""
     plain = (_SYNONYMS.get(word, word) for word in words)
     return [word for word in plain if word not in _SMALL and word not in _WEAK]
+
+
+def _stems(words: list[str]) -> list[str]:
+    """Without the endings that a phone line all but removes."""
+    return [re.sub("(?<=...)(e?s|e?d|e)$", "", word) for word in gist(words) if word != ORDINAL]
 
 
 def _is_reworded(wanted: list[str], got: list[str], before: str) -> bool:

@@ -116,7 +116,7 @@ def _foreign(run: list[str], language: str) -> tuple[int, str]:
     if run[0].isdigit():
         return 1, run[0]
     units, thousands = _spellings(language)
-    for count in range(min(len(run), 9), 0, -1):
+    for count in range(min(len(run), 13), 0, -1):
         joined = "".join(run[:count])
         if joined in units:
             return count, str(units[joined])

@@ -19,7 +19,7 @@ from dialproof.ivr.text.transcript import Transcript
 from dialproof.ivr.text.values import plain_value
 
 # Real words this alike are as likely to be misheard as changed.
-_DOUBTFUL_LIKENESS = 0.7
+_DOUBTFUL_LIKENESS = 0.6
 _SENTENCE_PAUSE = samples(0.5)
 _SENTENCE_WORDS = word_set("is are was has have will can please")
 
@@ -142,7 +142,7 @@ class Comparison:
         )
         for at in range(1, len(got)):
             gap = self.heard.text[got[at - 1].end : got[at].start]
-            stop = bool(re.search(r"[.!?] ", gap)) and len(got[at - 1].text) > 2
+            stop = bool(re.search(r"[.!?] ", gap)) and got[at - 1].end - got[at - 1].start > 3
             stop |= self.heard.pause_before(taken[at]) >= _SENTENCE_PAUSE
             words = max(sum(t.text.isalpha() for t in side) for side in (got[:at], got[at:]))
             if (stop and words > 1) or (got[at].text in _SENTENCE_WORDS and not own_sentence):
@@ -171,7 +171,7 @@ class Comparison:
 
 def doubtful(span: Span) -> bool:
     """Whether the text alone leaves open that the engine misheard."""
-    return span.kind is Kind.WORD and span.likeness >= _DOUBTFUL_LIKENESS
+    return span.kind in (Kind.WORD, Kind.INFLECTION) and span.likeness >= _DOUBTFUL_LIKENESS
 
 
 def _text(item: Item) -> str:

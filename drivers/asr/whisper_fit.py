@@ -1,0 +1,61 @@
+"""Holds Whisper's words against the sound, since it both skips speech and finishes sentences."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+import numpy.typing as npt
+
+from dialproof.ivr.audio.pcm import FRAME
+from dialproof.ivr.text.expected import Word
+
+_Frames = npt.NDArray[np.bool_]
+
+_DRAWL_ALONE_FRAMES = 25
+_PAUSE_FRAMES = 8
+
+
+def accounts_for(words: Sequence[Word], loud: _Frames) -> bool:
+    """False if a word covers more speech than it could hold, or several cover none."""
+    drawl = _DRAWL_ALONE_FRAMES if len(words) < 3 else 0
+    if any(len(_frames(word, loud)) > _most_frames(word) + drawl for word in words):
+        return False
+    runs = groupby(words, lambda word: len(_frames(word, loud)) < 2)
+    if any(soundless and len(list(run)) > 1 for soundless, run in runs):
+        return False
+    said = [word.text.lower().strip(".,!?") for word in words]
+    return not any(said[at:] == said[: len(said) - at] for at in range(1, len(said)))
+
+
+def on_the_sound(words: Sequence[Word], loud: _Frames) -> list[Word]:
+    """Trim the pauses off each word, and drop an ending that was guessed after the sound ended."""
+    kept = list(words)
+    while kept and len(_frames(kept[-1], loud)) < _fewest_frames(kept[-1]):
+        kept.pop()
+    return [_trimmed(word, loud) for word in kept]
+
+
+def _trimmed(word: Word, loud: _Frames) -> Word:
+    frames = _frames(word, loud)
+    if not len(frames):
+        return word
+    # Beyond a pause lies only the stray edge of a neighbour.
+    own = max(np.split(frames, np.flatnonzero(np.diff(frames) > _PAUSE_FRAMES) + 1), key=len)
+    return replace(word, start_sample=int(own[0]) * FRAME, end_sample=int(own[-1] + 1) * FRAME)
+
+
+def _frames(word: Word, loud: _Frames) -> npt.NDArray[np.intp]:
+    first = word.start_sample // FRAME
+    return first + np.flatnonzero(loud[first : word.end_sample // FRAME])
+
+
+def _most_frames(word: Word) -> int:
+    """Slow speech. A digit or a sign stands for a whole word, and a capital may be spelled out."""
+    text = word.text.strip(".,!?")
+    return 22 + sum(3 if c.islower() else 6 if c.isupper() else 18 for c in text if c not in "'-,")
+
+
+def _fewest_frames(word: Word) -> float:
+    """Fast speech, at the end of a phrase."""
+    return min(10, 3 + 0.75 * len(word.text.strip(".,!?")))
