@@ -6,15 +6,18 @@ speech into place. Blocks of 100 ms find the lags; each change of lag is then pl
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from dialproof.ivr.sound.spectrum import Floats, Indices, Spectrum, across_bands
+from dialproof.ivr.sound.spectrum import HOP, Flags, Floats, Indices, Spectrum, across_bands
 
 NOTHING = -1
 _BLOCK = 10
 _PROBES = np.arange(0, _BLOCK, 2)
+# A block that straddles the start of a longer pause uses up only part of its length.
+_USED = 6
 _BLOCKS_AT_ONCE = 24
 _BEHIND = 150
 # Scores are in blocks: one that agrees perfectly earns 1, less what chance would have earned.
@@ -22,6 +25,7 @@ _CHANCE = 0.3
 _SLIP_COST = 0.08
 _JUMP_COST = 0.2
 _SKIP_COST = 0.1
+_TURN_COST = 0.3  # In slices.
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,15 @@ class Path:
 
     heard: Indices
     approved: Indices
+
+    @cached_property
+    def paired(self) -> Flags:
+        return np.minimum(self.heard, self.approved) != NOTHING
+
+    @cached_property
+    def heard_samples(self) -> Indices:
+        """Where each pair lies in the heard audio, or would have."""
+        return np.maximum.accumulate(np.maximum(self.heard, 0)) * HOP
 
 
 @dataclass(frozen=True)
@@ -43,11 +56,12 @@ class _Row:
     free: Floats  # Everything before this slice is used up, whether or not the block was placed.
 
 
-def align(approved: Spectrum, heard: Spectrum, *, reach: int, open_end: bool) -> Path:
-    """Pair every slice of both, finding the way again after up to `reach` missing slices.
+def align(approved: Spectrum, heard: Spectrum, *, open_end: bool) -> Path:
+    """Pair every slice of both.
 
     With `open_end`, the last lag holds to the end, whichever of the two stops first.
     """
+    reach = 100 if open_end else 1500  # How many missing slices it finds its way past.
     anchors = _trace(_score(approved, heard, reach), approved, open_end)
     return _pair(approved, heard, anchors)
 
@@ -99,10 +113,6 @@ def _score(approved: Spectrum, heard: Spectrum, reach: int) -> list[_Row]:
     return rows
 
 
-# A block that straddles the start of a longer pause uses up only part of its length.
-_USED = 6
-
-
 def _trace(rows: list[_Row], approved: Spectrum, open_end: bool) -> list[tuple[int, int]]:
     """The start and the lag of each heard block that has a place in the best alignment."""
     if not rows:
@@ -147,9 +157,9 @@ def _pair(approved: Spectrum, heard: Spectrum, anchors: list[tuple[int, int]]) -
     theirs: list[Indices] = []
     next_heard = next_approved = 0
 
-    def stretch(start: int, stop: int, lag: int) -> None:
+    def stretch(lag: int, stop: int) -> None:
         nonlocal next_heard, next_approved
-        start = max(start, next_heard, next_approved - lag)
+        start = max(next_heard, next_approved - lag)
         stop = min(stop, len(heard), len(approved) - lag)
         if start < stop:
             unpaired(start, start + lag)
@@ -165,25 +175,47 @@ def _pair(approved: Spectrum, heard: Spectrum, anchors: list[tuple[int, int]]) -
             ours.append(np.arange(next_heard, heard_stop))
             theirs.append(np.full(len(ours[-1]), NOTHING))
 
-    for (start, lag), (later, new_lag) in pairwise(anchors):
-        if lag != new_lag:
-            stretch(0, _turn(approved, heard, start, later + _BLOCK, lag, new_lag), lag)
+    for before, after in pairwise(anchors):
+        if before[1] != after[1]:
+            for lag, stop in _turns(approved, heard, before, after):
+                stretch(lag, stop)
     if anchors:
-        stretch(0, len(heard), anchors[-1][1])
+        stretch(anchors[-1][1], len(heard))
     unpaired(len(heard), len(approved))
     return Path(np.concatenate(ours), np.concatenate(theirs))
 
 
-def _turn(approved: Spectrum, heard: Spectrum, start: int, stop: int, lag: int, new: int) -> int:
-    """The heard slice, from `start` to `stop`, at which `lag` should give way to `new`."""
-    extra = max(lag - new, 0)
-    if abs(lag - new) == 1:
-        return stop - _BLOCK
-    old = np.arange(start, max(stop - extra, start + 1))
+def _turns(
+    approved: Spectrum, heard: Spectrum, before: tuple[int, int], after: tuple[int, int]
+) -> list[tuple[int, int]]:
+    """Each lag that holds between two anchors, and the heard slice at which it gives way."""
+    (start, lag), (later, new) = before, after
+    if abs(new - lag) == 1:
+        return [(lag, later)]
+    if new > lag:
+        return _climb(heard, approved, start, later + _BLOCK, lag, new)
+    steps = _climb(approved, heard, start + lag, later + _BLOCK + new, -lag, -new)
+    return [(-back, stop + back) for back, stop in steps]
 
-    def agreement(slices: Indices, lag: int) -> Floats:
-        ours = heard.shape.take(slices, axis=0, mode="clip")
-        return across_bands(ours * approved.shape.take(slices + lag, axis=0, mode="clip"))
 
-    gain = np.cumsum(agreement(old, lag) - agreement(old + extra, new))
-    return start + 1 + int(gain.argmax())
+def _climb(
+    short: Spectrum, long: Spectrum, start: int, stop: int, lag: int, new: int
+) -> list[tuple[int, int]]:
+    """Where `short` lacks slices of `long`: all at once, or a few packets close together."""
+    lags = np.array([*range(lag, new - 1, 2), new] if new - lag <= _BLOCK else [lag, new])
+    slices = np.arange(start, max(stop, start + 1))
+    ours = short.shape.take(slices, axis=0, mode="clip")
+    theirs = long.shape.take(slices + lags[:, None], axis=0, mode="clip")
+    totals = across_bands(theirs * ours).cumsum(axis=1)
+    best = totals.copy()
+    for step in range(1, len(lags)):
+        entry = best[:step].max(axis=0) - totals[step] - _TURN_COST
+        best[step] = totals[step] + np.maximum.accumulate(entry)
+    turns = []
+    step, count = len(lags) - 1, len(slices)
+    while step:
+        entries = best[:step, :count] - totals[step, :count]
+        step, last = divmod(int(entries.argmax()), count)
+        count = last + 1
+        turns.append((int(lags[step]), start + count))
+    return turns[::-1]

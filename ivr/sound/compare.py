@@ -1,16 +1,19 @@
 """Is this the approved recording, and if not, where does it differ?"""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
-from dialproof.ivr.audio.pcm import Pcm, seconds
-from dialproof.ivr.sound.align import NOTHING, align
-from dialproof.ivr.sound.distance import measure
-from dialproof.ivr.sound.spectrum import HOP, Spectrum, band_power, runs
+from dialproof.ivr.audio.pcm import Pcm, samples, seconds
+from dialproof.ivr.sound.evidence import CERTAIN, DOUBTFUL, Evidence, Finding, Kind
+from dialproof.ivr.sound.following import Following, follow_recording
+from dialproof.ivr.sound.spectrum import HOP, Spectrum
+from dialproof.ivr.text.expected import Match
 
-DIFFERENT_DB = 3.0
+__all__ = ["Difference", "Following", "Print", "SoundMatch", "compare", "follow"]
+
+_ONE_DIFFERENCE = samples(0.3)
+_MOST_NAMED = 3
 
 
 class Print:
@@ -18,64 +21,111 @@ class Print:
 
     def __init__(self, pcm: Pcm) -> None:
         self.pcm = pcm
-        self.spectrum = Spectrum(band_power(pcm))
-        self.speech_samples = int(self.spectrum.speech.sum()) * HOP
+        self.spectrum = Spectrum(pcm)
+        self.speech_samples = min(int(self.spectrum.speech.sum()) * HOP, len(pcm))
 
 
 @dataclass(frozen=True)
 class Difference:
-    kind: Literal["changed", "added", "missing"]
+    """A span of the heard audio. Missing speech that left no gap has no length."""
+
+    kind: Kind
     start_sample: int
     end_sample: int
 
 
 @dataclass(frozen=True)
 class SoundMatch:
-    verdict: Literal["match", "mismatch", "unsure"]
-    score: float
+    verdict: Match
+    score: float  # 1 for the very same sound; 0.5 is the middle of the doubtful range.
     why: str
     differences: tuple[Difference, ...] = ()
 
 
-@dataclass(frozen=True)
-class Following:
-    whole: bool
-    so_far: bool
-    end_sample: int
-    approved_sample: int
+def follow(approved: Print, heard: Pcm) -> Following:
+    """For a call in progress: `heard` starts by the prompt's start, and may stop short or go on."""
+    if not approved.speech_samples:
+        return Following(whole=False, so_far=False)
+    return follow_recording(approved.spectrum, heard)
 
 
 def compare(approved: Print, heard: Pcm) -> SoundMatch:
-    ours = Spectrum(band_power(heard))
     if not approved.speech_samples:
-        return SoundMatch("mismatch", 0, "The approved recording is silent.")
-    if not ours.speech.any():
-        return SoundMatch("mismatch", 0, "The audio is silent.")
-    path = align(approved.spectrum, ours, reach=1500, open_end=False)
-    wrong = measure(approved.spectrum, ours, path).lasting_db > DIFFERENT_DB
-    at = np.maximum.accumulate(np.maximum(path.heard, 0)) * HOP
-    found = tuple(Difference("changed", int(at[a]), int(at[b - 1])) for a, b in runs(wrong))
-    if found:
-        why = f"The sound differs at {seconds(found[0].start_sample):.1f} s."
-        return SoundMatch("mismatch", 1 - float(wrong.mean()), why, found)
-    return SoundMatch("match", 1, "It is the approved recording.")
+        why = f"The approved recording {_lack(approved.spectrum)}, so approve another."
+        return SoundMatch("unsure", 0, why)
+    spectrum = Spectrum(heard)
+    if not spectrum.speech.any():
+        why = f"The audio {_lack(spectrum)}."
+        if spectrum.is_silent or spectrum.is_tone:
+            return SoundMatch("mismatch", 0, why, (Difference("missing", 0, len(heard)),))
+        return SoundMatch("unsure", 0, why)
+
+    evidence = Evidence(approved.spectrum, spectrum, open_end=False)
+    lasting = evidence.distance.lasting_db
+    findings = list(evidence.findings(len(lasting)))
+    other_take = evidence.other_take(len(lasting))
+    weights = [each.weight for each in findings] or [evidence.weight_at(int(lasting.argmax()))]
+    weight = max(other_take, *weights)
+    score = 1 / (1 + weight**2)
+    damage = evidence.damage(len(lasting))
+    # Noise that is about as loud as the speech can pass for a small difference.
+    certain = 2 * CERTAIN if damage else CERTAIN
+    if other_take >= certain:
+        first, last = (np.flatnonzero(spectrum.speech)[[0, -1]] * HOP).tolist()
+        whole = Difference("changed", first, last)
+        return SoundMatch("mismatch", score, f"It is another recording, {_when(whole)}.", (whole,))
+    if weight >= certain:
+        differences = _differences(evidence, findings, certain)
+        why = f"It differs from the approved recording: {_list(differences)}."
+        return SoundMatch("mismatch", score, why, differences)
+    if damage:
+        return SoundMatch("unsure", min(score, 0.5), f"Cannot tell, because {damage}.")
+    if findings:
+        differences = _differences(evidence, findings, DOUBTFUL)
+        why = f"Cannot tell a change from damage on the line: {_list(differences)}."
+        return SoundMatch("unsure", score, why, differences)
+    if weight >= DOUBTFUL:
+        why = "Cannot tell a distorted line from another take of the same words."
+        return SoundMatch("unsure", score, why)
+    spoken = seconds(approved.speech_samples)
+    return SoundMatch("match", score, f"All {spoken:.1f} s of the approved speech is there.")
 
 
-def follow(approved: Print, heard: Pcm) -> Following:
-    ours = Spectrum(band_power(heard))
-    if not approved.speech_samples or not ours.speech.any():
-        return Following(False, False, 0, 0)
-    path = align(approved.spectrum, ours, reach=100, open_end=True)
-    wrong = measure(approved.spectrum, ours, path).lasting_db > DIFFERENT_DB
-    end = int(
-        np.flatnonzero(path.approved == np.flatnonzero(approved.spectrum.speech)[-1:][0] - 2)[0]
+def _lack(spectrum: Spectrum) -> str:
+    if not len(spectrum.pcm):
+        return "is empty"
+    if spectrum.is_silent:
+        return "is silent"
+    return "holds only a steady tone" if spectrum.is_tone else "holds no speech above its noise"
+
+
+def _differences(
+    evidence: Evidence, findings: list[Finding], least: float
+) -> tuple[Difference, ...]:
+    """Findings close together are one difference, kept if any of them weighs `least`."""
+    at = evidence.path.heard_samples
+    merged = findings[:1]
+    for each in findings[1:]:
+        last = merged[-1]
+        if at[each.start] - at[last.stop - 1] < _ONE_DIFFERENCE:
+            merged[-1] = Finding(last.start, each.stop, max(last.weight, each.weight))
+        else:
+            merged.append(each)
+    return tuple(
+        Difference(
+            evidence.kind(each.start, each.stop), int(at[each.start]), int(at[each.stop - 1])
+        )
+        for each in merged
+        if each.weight >= least
     )
-    last = int(path.heard.argmax())
-    stop = min(end, last, int(wrong.argmax()) if wrong.any() else end)
-    paired = np.flatnonzero(((path.heard != NOTHING) & (path.approved != NOTHING))[: stop + 1])
-    if not len(paired):
-        return Following(False, False, 0, 0)
-    at = paired[-1]
-    whole = stop == end
-    so_far = not whole and not ours.speech[path.heard[at] + 8 :].any()
-    return Following(whole, so_far, int(path.heard[at]) * HOP, int(path.approved[at]) * HOP)
+
+
+def _when(difference: Difference) -> str:
+    start, end = (f"{seconds(at):.1f}" for at in (difference.start_sample, difference.end_sample))
+    return f"at {start} s" if start == end else f"from {start} to {end} s"
+
+
+def _list(differences: tuple[Difference, ...]) -> str:
+    named = [f"speech {each.kind} {_when(each)}" for each in differences[:_MOST_NAMED]]
+    more = len(differences) - len(named)
+    return ", ".join(named) + (f", and {more} more" if more else "")

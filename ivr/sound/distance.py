@@ -1,68 +1,112 @@
 """How far apart two aligned recordings are, once the line's own effects are taken out."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from dialproof.ivr.sound.align import NOTHING, Path
 from dialproof.ivr.sound.spectrum import (
     BANDS,
+    Flags,
     Floats,
     Indices,
     Spectrum,
     across_bands,
     around,
     blur_matrix,
+    runs,
 )
 
 _DB = np.float32(10 / np.log(10))
-_SMOOTH = blur_matrix(1.0)
+_BLUR = blur_matrix(1.0)
+_SMOOTH = 2 * _BLUR - _BLUR @ _BLUR  # Keeps the slope at a filter's edge.
 
 
 @dataclass(frozen=True)
 class Distance:
-    """One value for each pair of a path."""
+    """One value for each pair of a path. Levels are above the floor that noise hides."""
 
     apart_db: Floats
-    lasting_db: Floats
-    heard_db: Floats  # Above what noise hides.
+    lasting_db: Floats  # What most of the 150 ms around a pair reaches, lost packets aside.
+    lost: Flags
+    heard_db: Floats
     approved_db: Floats
+    loud_db: float
+
+    @cached_property
+    def louder_db(self) -> Floats:
+        return np.maximum(self.heard_db, self.approved_db)
 
 
 def _along(spectrum: Spectrum, slices: Indices) -> Floats:
-    power = spectrum.power.take(slices, axis=0)
-    power[slices == NOTHING] = spectrum.noise
+    """The power above the noise, slice by slice."""
+    power = np.maximum(spectrum.power.take(slices, axis=0) - spectrum.noise, 0)
+    power[slices == NOTHING] = 0
     return power
 
 
-def _line_gain(ours: Floats, our_noise: Floats, theirs: Floats, their_noise: Floats) -> Floats:
+def _line_gain(approved: Spectrum, heard: Spectrum, path: Path) -> Floats:
     """What each heard band must be multiplied by to stand at the approved level."""
-    ours = np.maximum(ours - our_noise, our_noise / 2)
-    theirs = np.maximum(theirs - their_noise, their_noise / 2)
+    pairs = np.flatnonzero(path.paired & heard.speech[path.heard] & approved.speech[path.approved])
+    if not len(pairs):
+        return np.full(BANDS, approved.loud / heard.loud, np.float32)
+    pairs = pairs[:: 1 + len(pairs) // 400]
+    our_slices, their_slices = path.heard[pairs], path.approved[pairs]
+    ours = np.maximum(heard.power[our_slices] - heard.noise, heard.noise / 2)
+    theirs = np.maximum(approved.power[their_slices] - approved.noise, approved.noise / 2)
     ratio = np.log(theirs / ours)
-    weight = np.sqrt(np.sqrt(ours * theirs))
-    weight /= weight.sum(axis=0)
-    gain = (weight * ratio).sum(axis=0)
-    weight /= 0.25 + (ratio - gain) ** 2  # Changed speech and lost packets get little say.
-    gain = (weight * ratio).sum(axis=0) / weight.sum(axis=0)
+    # Changed speech and lost packets get little say: first by their shape, then as outliers.
+    alike = across_bands(heard.shape[our_slices] * approved.shape[their_slices])
+    weight = np.sqrt(np.sqrt(ours * theirs)) * np.maximum(alike, 0.1)[:, None] ** 2
+    gain = np.average(ratio, axis=0, weights=weight)
+    gain = np.average(ratio, axis=0, weights=weight / (0.25 + (ratio - gain) ** 2))
     return np.asarray(np.exp(gain @ _SMOOTH), np.float32)
 
 
 def measure(approved: Spectrum, heard: Spectrum, path: Path) -> Distance:
-    ours, theirs = _along(heard, path.heard), _along(approved, path.approved)
-    paired = (path.heard != NOTHING) & (path.approved != NOTHING)
-    both = np.flatnonzero(paired & heard.speech[path.heard] & approved.speech[path.approved])
-    if len(both):
-        both = both[:: 1 + len(both) // 400]
-        gain = _line_gain(ours[both], heard.noise, theirs[both], approved.noise)
-    else:
-        gain = np.full(BANDS, approved.loud / heard.loud, np.float32)
-    noise = np.maximum(heard.noise * gain, approved.noise)
-    ours = ours * gain + (noise - heard.noise * gain)
-    theirs += noise - approved.noise
-    steady = 2 * noise + approved.loud / (300 * BANDS)
+    gain = _line_gain(approved, heard, path)
+    ours = _along(heard, path.heard) * gain
+    theirs = _along(approved, path.approved)
+    floor = 3 * np.maximum(heard.noise * gain, approved.noise) + approved.loud / (300 * BANDS)
+    hidden = float(floor.sum())
     our_level, their_level = across_bands(ours), across_bands(theirs)
-    floor = steady + np.maximum(our_level, their_level)[:, None] / (30 * BANDS)
+    level = np.maximum(our_level, their_level)
+    # On a filter's edge, a band's gain depends on just where in it a harmonic falls.
+    trust = 1 / (1 + 3 * np.gradient(np.log(gain)) ** 2)
+    trust[0] /= 2
+    # A codec's own noise rises and falls with the speech.
+    apart = _apart_db(ours, theirs, floor + level[:, None] / (15 * BANDS), trust)
+    apart *= level / (level + hidden / 3)
+    heard_db = _DB * np.log(our_level / hidden + 0.01)
+    approved_db = _DB * np.log(their_level / hidden + 0.01)
+    for spectrum, slices, own, other in (
+        (heard, path.heard, heard_db, approved_db),
+        (approved, path.approved, approved_db, heard_db),
+    ):
+        invented = _comfort_noise(spectrum)[slices] & (other < 0)
+        apart[invented], own[invented] = 0, other[invented]
+    lost = _lost(path, apart, heard_db, approved_db)
+    lasting = np.zeros_like(apart)
+    lasting[~lost] = np.sort(around(apart[~lost], 7), axis=1)[:, 6]
+    _count_overhang(lasting, apart, heard_db, approved_db)
+    _count_overhang(lasting, apart, approved_db, heard_db)
+    loud_db = float(_DB * np.log(approved.loud / hidden))
+    return Distance(apart, lasting, lost, heard_db, approved_db, loud_db)
+
+
+def _count_overhang(lasting: Floats, apart: Floats, one_db: Floats, other_db: Floats) -> None:
+    """Count even a short sound that goes on after the other side has ended."""
+    going = np.flatnonzero(other_db > np.clip(one_db - 9, -3, 0))
+    if len(going):
+        over = going[-1] + 1 + np.flatnonzero(one_db[going[-1] + 1 :] > 2)
+        if len(over) >= 7:
+            least = np.minimum(apart[over], np.sort(apart[over])[-7])
+            lasting[over] = np.maximum(lasting[over], least)
+
+
+def _apart_db(ours: Floats, theirs: Floats, floor: Floats, trust: Floats) -> Floats:
+    """The root mean square difference of the bands that stand above `floor`."""
     ours, theirs = np.log(ours / floor + 1), np.log(theirs / floor + 1)
     # The two sets of slices may lie up to half a hop apart.
     half = (theirs[1:] + theirs[:-1]) / 2
@@ -70,13 +114,36 @@ def measure(approved: Spectrum, heard: Spectrum, path: Path) -> Distance:
     for side in (slice(1, None), slice(-1)):
         np.minimum(low[side], half, out=low[side])
         np.maximum(high[side], half, out=high[side])
-    error = ours - np.clip(ours, low, high)
+    error = ours - np.minimum(np.maximum(ours, low), high)
+    # A median of three slices: a codec's errors flicker, and other speech does not.
+    before, after = error[:-2], error[2:]
+    least, most = np.minimum(before, after), np.maximum(before, after)
+    error[1:-1] = np.minimum(np.maximum(error[1:-1], least), most)
+    error *= trust
     audible = across_bands(np.minimum(np.maximum(ours, theirs), 1))
-    apart = _DB * np.sqrt(across_bands(error * error) / (audible + 2))
-    hidden = float((steady + noise).sum())
-    return Distance(
-        apart,
-        np.sort(around(apart, 7), axis=1)[:, 6],
-        _DB * np.log(our_level / hidden),
-        _DB * np.log(their_level / hidden),
-    )
+    return np.asarray(_DB * np.sqrt(across_bands(error * error) / (audible + 2)), np.float32)
+
+
+def _comfort_noise(spectrum: Spectrum) -> Flags:
+    """Where AMR may hiss for 120 ms, as it does just after speech stops into dead silence."""
+    hiss = np.zeros(len(spectrum), np.bool_)
+    for start, stop in runs(spectrum.level < spectrum.loud * 3e-6):
+        burst = spectrum.level[stop + 4 : stop + 9]
+        if start and 6 <= stop - start <= 11 and len(burst) and burst.max() < 4 * burst.min():
+            hiss[stop : stop + 15] = True
+    return hiss & (spectrum.level < spectrum.loud / 4)
+
+
+def _lost(path: Path, apart: Floats, heard_db: Floats, approved_db: Floats) -> Flags:
+    """Gaps short enough to be lost packets, inside speech that agrees on both sides of them."""
+    lost = np.zeros(len(apart), np.bool_)
+    audible = np.minimum(heard_db, approved_db) > 0
+    gaps = (np.maximum(heard_db, approved_db) > 0) & (np.abs(heard_db - approved_db) > 9)
+    for start, stop in runs(gaps):
+        splash = int(path.paired[start])  # A hole's edges click; a dropped packet leaves none.
+        start, stop = start - splash, stop + splash
+        if stop - start <= 6 + 2 * splash and start >= 4 and stop + 4 <= len(lost):
+            before, after = slice(start - 4, start), slice(stop, stop + 4)
+            if max(sorted(apart[side])[2] for side in (before, after)) < 2.5:
+                lost[start:stop] = audible[before].any() or audible[after].any()
+    return lost

@@ -14,13 +14,14 @@ Flags = npt.NDArray[np.bool_]
 
 HOP = 80
 WINDOW = 256
-# In bins of 31.25 Hz, from 280 to 3400 Hz. The narrow bands resolve a voice's harmonics,
+# In bins of 31.25 Hz, from 300 to 3400 Hz. The narrow bands resolve a voice's harmonics,
 # which tell two takes of the same words apart.
-_EDGES = np.array([*range(9, 49, 2), 49, 52, 55, 59, 63, 68, 73, 78, 84, 90, 96, 102, 109])
+_EDGES = np.array([*range(10, 48, 2), 48, 50, 52, 55, 58, 62, 66, 71, 76, 82, 88, 94, 101, 109])
 BANDS = len(_EDGES) - 1
 _BATCH = 256
 # The power of a signal of about one step of 16-bit audio.
 _LEAST_POWER = 1.0
+_SILENT_POWER = 32768**2 * 10 ** (-45 / 10)
 
 
 def _band_matrix() -> Floats:
@@ -36,7 +37,7 @@ def blur_matrix(width_bands: float) -> Floats:
 
 
 _TO_BANDS = _band_matrix()
-_TAPER = np.asarray(np.hanning(WINDOW) * np.sqrt(16 / 3) / WINDOW, np.float32)
+TAPER = np.asarray(np.hanning(WINDOW) * np.sqrt(16 / 3) / WINDOW, np.float32)
 _DETAIL = np.eye(BANDS, dtype=np.float32) - blur_matrix(2.5)
 _ONES = np.ones(BANDS, np.float32)
 
@@ -58,14 +59,14 @@ def runs(flags: Flags) -> list[tuple[int, int]]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def band_power(pcm: Pcm) -> Floats:
+def _band_power(pcm: Pcm) -> Floats:
     """Slice `n` is centred on sample `n * HOP`."""
     padded = np.zeros(len(pcm) + WINDOW, np.float32)
     padded[WINDOW // 2 : WINDOW // 2 + len(pcm)] = pcm
     windows = sliding_window_view(padded, WINDOW)[::HOP]
     power = np.empty((len(windows), BANDS), np.float32)
     for at in range(0, len(windows), _BATCH):
-        parts = np.fft.rfft(windows[at : at + _BATCH] * _TAPER).view(np.float32)
+        parts = np.fft.rfft(windows[at : at + _BATCH] * TAPER).view(np.float32)
         power[at : at + _BATCH] = (parts * parts) @ _TO_BANDS
     return power
 
@@ -73,9 +74,10 @@ def band_power(pcm: Pcm) -> Floats:
 class Spectrum:
     """A stretch of audio's band powers, its steady noise, and which slices hold speech."""
 
-    def __init__(self, power: Floats) -> None:
-        self.power = power
-        self.level = across_bands(power)
+    def __init__(self, pcm: Pcm) -> None:
+        self.pcm = pcm
+        self.power = _band_power(pcm)
+        self.level = across_bands(self.power)
         held = np.sort(around(self.level, 3), axis=1)[:, 3]  # Clicks do not survive a median.
         strong = held[held >= held.max() / 300]
         self.loud = float(np.sort(strong)[len(strong) * 3 // 4])
@@ -85,6 +87,17 @@ class Spectrum:
 
     def __len__(self) -> int:
         return len(self.power)
+
+    @property
+    def is_silent(self) -> bool:
+        """No speech, and no noise loud enough to drown any."""
+        return self.loud < _SILENT_POWER and not self.speech.any()
+
+    @property
+    def is_tone(self) -> bool:
+        """Whether nearly all of the power lies in a few bands."""
+        bands = np.sort(self.power.sum(axis=0))
+        return bool(bands[-5:].sum() > 0.95 * bands.sum())
 
     def _noise(self, held: Floats) -> Floats:
         """The quietest slices near the speech, without the dead silence that pads a file."""
