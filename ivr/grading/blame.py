@@ -6,6 +6,7 @@ from dialproof.ivr.audio.frame import Signal
 from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.grading.adherence import grade
 from dialproof.ivr.record.call import CallRecord, Event, Input, Visit
+from dialproof.ivr.text.expected import Difference
 
 GAP = "gap"
 LATE_KEY = "late_key"
@@ -17,49 +18,55 @@ _LONGEST_HOLE = samples(0.8)
 _BESIDE = samples(0.2)
 # A prompt's first words may end this long before the first word that we heard.
 _BEFORE_START = samples(0.6)
+# How much speech beside a hole may be misheard for it.
+_GARBLED = samples(0.6)
+_PROMPT_REACTION_S = 1.5
 _HIDES_A_PROMPT = samples(2.0)
 
 
-def excuse(visit: Visit, key: Input | None, events: Sequence[Event]) -> str | None:
-    """Why this failure may be ours. `key` is the input that began the visit's turn."""
-    since = key.start_sample if key else 0
-    recent = [e for e in events if e.end_sample >= since and e.start_sample <= visit.end_sample]
+def excuse(visit: Visit, key: Input | None, events: Sequence[Event], until: int) -> str | None:
+    """Why this verdict may be our doing. The visit's turn ran from `key` to `until`."""
+    since, until = key.start_sample if key else 0, max(until, visit.end_sample)
+    recent = [e for e in events if e.end_sample >= since and e.start_sample <= until]
+    has_words = visit.status != "not_visited" and visit.kind not in ("hangup", "not_answered")
+    # Even a pass is void, since what we lost could have been an added option.
+    if has_words and (overrun := next((e for e in recent if e.kind == Signal.OVERRUN), None)):
+        return _lost(overrun, visit)
+    if not visit.is_in_doubt:
+        return None
     if key and key.kind != "wait":
         during = {e.kind for e in recent if e.start_sample <= key.end_sample + _BESIDE}
         if LATE_KEY in during:
             return f"We sent {key.text} too late, {key.delay_seconds:.1f} s after the prompt."
         if Signal.UNDERRUN in during:
             return f"The line ran out of audio while we sent {key.text}, so it may be garbled."
-    if visit.heard_node or visit.kind in ("hangup", "not_answered"):
+    holes = [event for event in recent if event.kind == GAP and _length(event) >= _SHORTEST_HOLE]
+    if not (has_words and holes) or visit.only_late:
         return None
-    holes = [
-        event
-        for event in recent
-        if event.kind == Signal.OVERRUN or (event.kind == GAP and _length(event) >= _SHORTEST_HOLE)
-    ]
-    if not holes:
-        return None
-    lost = (
-        f"We lost audio at {seconds(holes[-1].start_sample):.1f} s, where {visit.node!r} was due."
-    )
     wrong = [d for d in visit.differences if d.verdict != "match"]
     if visit.kind == "silence" or not wrong:
-        deaf_from = key.end_sample if key else 0
+        deaf_from = max([since, *(e.end_sample for e in recent if e.kind == Signal.ANSWERED)])
+        deaf_from = max(deaf_from, key.end_sample if key else 0)
         hidden = sum(max(0, e.end_sample - max(e.start_sample, deaf_from)) for e in holes)
-        overrun = any(event.kind == Signal.OVERRUN for event in holes)
-        is_slow = visit.kind == "silence" and visit.checked_by
-        return lost if not is_slow and (overrun or hidden >= _HIDES_A_PROMPT) else None
-    explained = all(
-        any(_hides(hole, d.start_sample, d.end_sample, visit) for hole in holes) for d in wrong
-    )
-    return lost if explained else None
+        is_explained = hidden >= _HIDES_A_PROMPT and not visit.heard_node
+    else:
+        is_explained = all(any(_hides(hole, d, visit) for hole in holes) for d in wrong)
+    return _lost(holes[-1], visit) if is_explained else None
+
+
+def _lost(hole: Event, visit: Visit) -> str:
+    return f"We lost audio at {seconds(hole.start_sample):.1f} s, where {visit.node!r} was due."
 
 
 def _length(event: Event) -> int:
     return event.end_sample - event.start_sample
 
 
-def _hides(hole: Event, start: int, end: int, visit: Visit) -> bool:
+def _hides(hole: Event, difference: Difference, visit: Visit) -> bool:
+    """A hole takes words away or garbles them. It does not put a whole prompt in their place."""
+    start, end = difference.start_sample, difference.end_sample
+    if end - start > _length(hole) + _GARBLED:
+        return False
     first_word = visit.words[0].start_sample if visit.words else visit.start_sample
     if start <= first_word + _BESIDE and abs(first_word - hole.end_sample) <= _BEFORE_START:
         return True
@@ -69,6 +76,7 @@ def _hides(hole: Event, start: int, end: int, visit: Visit) -> bool:
 
 def withdraw(record: CallRecord, visit: Visit, fault: str) -> None:
     visit.status, visit.kind, visit.why, visit.approvable = "not_visited", None, fault, False
+    visit.heard_node, visit.key_ignored, visit.only_late = None, False, False
     record.tester_fault = record.tester_fault or fault
 
 
@@ -83,11 +91,17 @@ def doubt_relayed_keys(records: Sequence[CallRecord]) -> None:
         for key in (key for key in record.keys if key.kind in ("keys", "secret")):
             after = (v for v in record.walk if v.end_sample > key.end_sample)
             visit = next((v for v in after if v.status != "not_visited"), None)
-            if visit and visit.checked_by and not visit.key_ignored:
+            if visit and _shows_effect(visit):
                 return
-            if visit and visit.status == "failed":
+            if visit and visit.is_in_doubt:
                 suspects.append((record, visit))
     for record, visit in suspects:
         fault = f"No key had any effect on line {record.line}, which may not be sending them."
         withdraw(record, visit, f"{fault} Try keys as audio, or another line.")
         grade(record)
+
+
+def _shows_effect(visit: Visit) -> bool:
+    """An unknown prompt that was slow to come may be the menu's "sorry", after its time-out."""
+    is_prompt = visit.response_seconds is not None and visit.response_seconds < _PROMPT_REACTION_S
+    return bool(visit.checked_by) and not visit.key_ignored and (visit.is_right or is_prompt)

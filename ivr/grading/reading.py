@@ -112,6 +112,8 @@ class Reading:
     awaiting: bool = False
     # The menu timed out and started again.
     repeated: bool = False
+    # What came last is the opening of its prompt, and no more.
+    stopped_short: bool = False
 
     @property
     def signature(self) -> tuple[tuple[str, str], ...]:
@@ -171,7 +173,7 @@ def _recorded_shares(
 
 def read_without_words(dues: Sequence[Due], heard: Heard, approved: Approved) -> Reading:
     """With no model, share out what no recording explains by the lengths of the texts."""
-    shares, at, _ = _recorded_shares(dues, heard, approved)
+    shares, at, under_way = _recorded_shares(dues, heard, approved)
     start = heard.speech_after(at)
     rest = dues[len(shares) :]
     takers = [due for due in rest if not due.may_be_absent]
@@ -195,7 +197,7 @@ def read_without_words(dues: Sequence[Due], heard: Heard, approved: Approved) ->
         cut = min(ends, key=lambda sample: abs(sample - guess), default=guess) if left else end
         shares.append(Share(due, due.wordings[0], "heard", start, cut))
         start = heard.speech_after(cut)
-    return Reading(shares, complete=False)
+    return Reading(shares, complete=False, stopped_short=under_way)
 
 
 @dataclass(frozen=True)
@@ -241,6 +243,16 @@ def read_words(dues: Sequence[Due], heard: Heard, language: str) -> Reading:
         complete=ended and not to_come,
         awaiting=to_come and (on_track or bool(shares[last].due.step.node.hold)),
         repeated=len(shares[-1].sayings) > 1,
+        stopped_short=not ended and _is_opening(*said[-1], language),
+    )
+
+
+def _is_opening(text: str, said: str, language: str) -> bool:
+    words, count = text.split(), len(said.split())
+    # A cut may leave half a word, which the engine makes into any other.
+    whole_words = said.rsplit(" ", 1)[0]
+    return count < len(words) and (
+        count <= 2 or similarity(" ".join(words[: count - 1]), whole_words, language) >= NEAR
     )
 
 
@@ -248,7 +260,9 @@ def _best_renditions(dues: Sequence[Due], heard: Heard, language: str) -> list[_
     """Improve one node's rendition at a time, since all combinations could be millions."""
     pauses = [b.start_sample - a.end_sample for a, b in itertools.pairwise(heard.pieces)]
     may_repeat = max(pauses, default=0) >= _TIMED_OUT and not dues[-1].step.node.terminal
-    options = [_renditions(due, len(heard.words), may_repeat and due is dues[-1]) for due in dues]
+    written = sum(len(wording.text.split()) for due in dues for wording in due.wordings)
+    spare = range(max(0, len(heard.words) - written), len(heard.words))
+    options = [_renditions(due, spare, may_repeat and due is dues[-1]) for due in dues]
     chosen = [renditions[0] for renditions in options]
     said = text_of(heard.words)
 
@@ -262,7 +276,8 @@ def _best_renditions(dues: Sequence[Due], heard: Heard, language: str) -> list[_
     return chosen
 
 
-def _renditions(due: Due, heard_words: int, may_repeat: bool) -> list[_Rendition]:
+def _renditions(due: Due, spare: range, may_repeat: bool) -> list[_Rendition]:
+    """`spare` is how many of the heard words may be an announcement's."""
     absent = [_Rendition(due.wordings[0], 0)] if due.may_be_absent else []
     if due.silent:
         return absent
@@ -270,8 +285,8 @@ def _renditions(due: Due, heard_words: int, may_repeat: bool) -> list[_Rendition
     for wording in due.wordings:
         if due.step.node.hold:
             words = wording.text.split()
-            most = heard_words // len(words) + 1
-            said += [_Rendition(wording, times) for times in range(1, most + 1)]
+            least, most = max(1, int(0.8 * spare.start / len(words))), spare.stop // len(words) + 1
+            said += [_Rendition(wording, times) for times in range(least, most + 1)]
             said += [
                 _Rendition(wording, times, " ".join(words[:count]))
                 for times in range(max(1, most - 4), most + 1)

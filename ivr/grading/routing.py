@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from rapidfuzz import fuzz, process, utils
+
 from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.flow.model import Context, Flow, Node
 from dialproof.ivr.grading.reading import NEAR, Approved, text_of
@@ -12,6 +14,14 @@ from dialproof.ivr.text.expected import Expected, Word
 
 _CLEAR_LEAD = 0.15
 _MAX_CHAIN = 5
+# A key may be waiting, so in a large flow only the likeliest nodes get a close comparison.
+_MAX_RIVALS = 20
+
+
+def after_time_out(flow: Flow, node: Node) -> set[str]:
+    """The nodes that a caller may reach from this menu by doing nothing."""
+    edges = flow.edges_from[node.id]
+    return {edge.destination for edge in edges if edge.event == "no_input"} or {node.id}
 
 
 def node_by_words(
@@ -21,7 +31,7 @@ def node_by_words(
     language = flow.language_code
     said = text_of(words)
     best: tuple[float, Node, Expected] | None = None
-    for node in flow.nodes:
+    for node in _rivals(flow, said, previous):
         for wording in _openings(flow, node, context):
             score = similarity(wording.text, said, language)
             if own_score < NEAR and score < NEAR and (size := len(wording.text.split())) > 2:
@@ -37,6 +47,18 @@ def node_by_words(
     # "Muted" for "unmuted" hardly moves the score, so an exact fit counts as clear too.
     is_clear = score - own_score >= _CLEAR_LEAD or compare(wording, words).verdict == "match"
     return node if is_clear else None
+
+
+def _rivals(flow: Flow, said: str, previous: Node | None) -> list[Node]:
+    texts = [" ".join(node.wordings) for node in flow.nodes]
+    likeliest = {
+        index
+        for scorer in (fuzz.ratio, fuzz.token_set_ratio)
+        for _, _, index in process.extract(
+            said, texts, scorer=scorer, processor=utils.default_process, limit=_MAX_RIVALS
+        )
+    }
+    return [node for i, node in enumerate(flow.nodes) if i in likeliest or node is previous]
 
 
 def _openings(flow: Flow, node: Node, context: Context) -> Iterator[Expected]:

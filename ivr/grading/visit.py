@@ -7,7 +7,7 @@ from dialproof.ivr.audio.piece import MARGIN
 from dialproof.ivr.flow.model import Flow, Node
 from dialproof.ivr.grading.prompt import judge
 from dialproof.ivr.grading.reading import NEAR, Approved, Heard, Share, text_of
-from dialproof.ivr.grading.routing import node_by_sound, node_by_words
+from dialproof.ivr.grading.routing import after_time_out, node_by_sound, node_by_words
 from dialproof.ivr.ports import Recogniser
 from dialproof.ivr.record.call import Status, Visit
 from dialproof.ivr.sound.compare import SoundMatch, compare
@@ -37,8 +37,6 @@ class Grader:
 
     def bearings(self, share: Share, heard: Heard, previous: Node | None) -> Bearings:
         """`previous` is the node whose input led straight to this one."""
-        if share.state == "recording":
-            return Bearings(safe=True)
         step = share.due.step
         take = None if share.due.varies else self.approved(step.node.id, share.expected.text)
         audio = heard.between(share.start_sample, share.end_sample)
@@ -105,11 +103,27 @@ class Grader:
             if bearings.elsewhere:
                 visit.heard = text_of([w for w in heard.words if w.end_sample > share.start_sample])
                 visit.end_sample = heard.audio.end_sample
-                misrouted(visit, bearings.elsewhere, previous, share)
-        elif visit.status == "unsure" and bearings.elsewhere:
-            visit.heard_node = bearings.elsewhere.id
+                self.misrouted(visit, bearings.elsewhere, previous, share)
+        # A paraphrase within the threshold is no pass when another node says just that.
+        elif bearings.elsewhere and (visit.status == "unsure" or (visit.score or 1) < 1):
+            visit.status, visit.heard_node = "unsure", bearings.elsewhere.id
             visit.why += f" It may be the prompt of {visit.heard_node!r}."
         return visit
+
+    def misrouted(self, visit: Visit, other: Node, previous: Node | None, share: Share) -> None:
+        at = f"{seconds(visit.start_sample):.1f} s"
+        visit.fail("routing", f"The call reached {other.id!r} in place of {visit.node!r}, at {at}.")
+        visit.heard_node = other.id
+        move = share.due.step.move
+        if not (move and previous) or move.kind == "wait":
+            return
+        what = f"The {'key' if move.kind == 'keys' else 'input'} {move.shown}"
+        if other is previous:
+            visit.key_ignored = True
+            visit.why = f"{what} had no effect: {other.id!r} was played again."
+        elif other.id in after_time_out(self.flow, previous):
+            visit.key_ignored = True
+            visit.why += f" {what} may have had no effect, as no input leads there too."
 
     def _by_words(self, visit: Visit, share: Share, heard: Heard, recogniser: Recogniser) -> None:
         # A menu that timed out and began again is judged by its first saying.
@@ -129,15 +143,3 @@ class Grader:
 
 def _at(share: Share, start: int, end: int) -> tuple[int, int]:
     return share.start_sample + start, share.start_sample + end
-
-
-def misrouted(visit: Visit, other: Node, previous: Node | None, share: Share) -> None:
-    visit.kind, visit.heard_node, visit.approvable = "routing", other.id, False
-    move = share.due.step.move
-    if move and move.kind != "wait" and other is previous:
-        visit.key_ignored = True
-        what = "key" if move.kind == "keys" else "input"
-        visit.why = f"The {what} {move.shown} had no effect: {other.id!r} was played again."
-    else:
-        at = f"{seconds(share.start_sample):.1f} s"
-        visit.why = f"The call reached {other.id!r} in place of {visit.node!r}, at {at}."

@@ -29,6 +29,7 @@ class Visit(BaseModel):
     checked_by: Evidence | None = None
     heard_node: str | None = None  # The node that was heard in this one's place.
     key_ignored: bool = False
+    only_late: bool = False  # The right prompt, past its response limit.
     approvable: bool = False
     start_sample: int = 0
     end_sample: int = 0
@@ -36,6 +37,18 @@ class Visit(BaseModel):
     words: list[Word] = []
     differences: list[Difference] = []
     captured: list[Captured] = []
+
+    @property
+    def is_right(self) -> bool:
+        """The call is known to be where it should."""
+        return self.status == "passed" or self.only_late
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return self.status in ("failed", "unsure")
+
+    def fail(self, kind: Kind, why: str) -> None:
+        self.status, self.kind, self.why, self.approvable = "failed", kind, why, False
 
 
 class Input(BaseModel):
@@ -87,10 +100,14 @@ class CallRecord(BaseModel):
     walk: list[Visit]
     keys: list[Input] = []
     events: list[Event] = []
+    # Where the phone system made speech or music.
+    sounds: list[Span] = []
     measurements: Measurements = Measurements()
     notes: list[str] = []
     # Why we could not finish or cannot tell. It never counts against the phone system.
     tester_fault: str | None = None
+    # We hung up at the longest that a call may last.
+    reached_limit: bool = False
     line: str | None = None
     engine: str | None = None
     model: str | None = None

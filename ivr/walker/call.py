@@ -14,7 +14,7 @@ from dialproof.ivr.audio.tones import Tone, ToneKind
 from dialproof.ivr.errors import LineError, TesterError
 from dialproof.ivr.grading.blame import GAP
 from dialproof.ivr.ports import Line
-from dialproof.ivr.record.call import Event, Recording
+from dialproof.ivr.record.call import Event, Recording, Span
 from dialproof.ivr.walker.tester import Tester
 from dialproof.ivr.walker.transcriber import Transcriber
 
@@ -39,6 +39,8 @@ _DIAL_TONES = (Signal.DIAL_TONE, ToneKind.DIAL)
 _BEEP = samples(2.0)
 # The ear needs this much audio to know dial tone.
 _TO_KNOW_DIAL_TONE = samples(0.2)
+# And this much to notice speech that starts over music.
+_TO_KNOW_SPEECH = samples(0.5)
 _PREVIEW_EVERY = samples(0.5)
 _FLUSH_FRAMES = 50
 
@@ -54,7 +56,6 @@ class Call:
         self.rings: list[int] = []
         # Up to here, all speech has been delivered as pieces.
         self.heard_until = 0
-        self.sent_until = 0
         grader = tester.grader
         self.transcriber = grader.recogniser and Transcriber(
             grader.recogniser, grader.flow.language_code, tester.urgent
@@ -77,6 +78,16 @@ class Call:
         """The line said that it is ringing, and there is no tone to tell us when that stops."""
         return bool(self.rings) and self.answered_at is None and not self._heard_ringback
 
+    @property
+    def signals_answer(self) -> bool:
+        """The line itself says when a call is answered, and so when it ends."""
+        return any(event.kind == Signal.ANSWERED for event in self.events)
+
+    @property
+    def is_speaking(self) -> bool:
+        piece = self.ear.open_piece()
+        return piece is not None and not piece.music
+
     async def tick(self) -> None:
         """Take one frame."""
         if self.now >= samples(limit_s := self._tester.timing.max_call_s):
@@ -93,9 +104,10 @@ class Call:
             for _ in range(_FLUSH_FRAMES):
                 if self.ear.sounding:
                     self._take(Frame(silence(FRAME), silence(FRAME)))
-        elif self.transcribing and self.now % _PREVIEW_EVERY == 0:
-            piece = self.ear.open_piece()
-            if piece and self.transcriber:
+        elif self.now % _PREVIEW_EVERY == 0 and (piece := self.ear.open_piece()):
+            if piece.music:
+                self.heard_until = max(self.heard_until, self.now - _TO_KNOW_SPEECH)
+            elif self.transcribing and self.transcriber:
                 self.transcriber.preview(piece)
 
     async def listen(self, duration: int) -> None:
@@ -116,16 +128,21 @@ class Call:
 
     async def press(self, keys: str) -> None:
         """One key at a time, so that a call that drops half way dials no stranger."""
-        for key in keys:
-            if not await self._is_safe_to_send():
+        for index, key in enumerate(keys):
+            if not await self._is_safe_to_send(under_way=index > 0):
                 return
             self._line.press(key)
             await self._until_sent()
 
     async def say(self, pcm: Pcm) -> None:
-        if await self._is_safe_to_send():
+        if await self._is_safe_to_send(under_way=False):
             self._line.say(pcm)
             await self._until_sent()
+
+    def sent_since(self, start: int) -> Span | None:
+        """Where our own sound lies on the line, from `start` on."""
+        at = np.flatnonzero(np.frombuffer(self._sent[2 * start :], np.int16))
+        return (start + int(at[0]), start + int(at[-1]) + 1) if len(at) else None
 
     def recording(self) -> Recording:
         received, sent = (np.frombuffer(b, np.int16) for b in (self._received, self._sent))
@@ -137,22 +154,27 @@ class Call:
         while self._sending and not self.ending:
             await self.tick()
 
-    async def _is_safe_to_send(self) -> bool:
+    async def _is_safe_to_send(self, *, under_way: bool) -> bool:
         began = self.now
         if self.ear.sounding or (self._gap and self._gap.end_sample > began - _TO_KNOW_DIAL_TONE):
             await self.listen(_TO_KNOW_DIAL_TONE)
+        heard_tone = self.ear.dial_tone
         while self.ear.dial_tone and not self.ending:
             if self.now - began > _BEEP:
                 self._on_signal(ToneKind.DIAL, began)
             await self.tick()
+        if heard_tone and under_way and not self.ending:
+            # An exchange stops its dial tone at the first key, and would take the rest as a number.
+            raise TesterError(
+                "Something like dial tone came between our keys, so we sent no more. "
+                "Hear the recording."
+            )
         return not self.ending
 
     def _take(self, frame: Frame) -> None:
         self._received += frame.pcm.tobytes()
         self._sent += frame.sent.tobytes()
         self._sending = frame.sending
-        if frame.sending and frame.sent.any():
-            self.sent_until = self.now + FRAME
         if frame.gap:
             if not self._gap or self._gap.end_sample < self.now:
                 self._gap = Event(kind=GAP, start_sample=self.now, end_sample=self.now)

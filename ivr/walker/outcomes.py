@@ -1,95 +1,144 @@
 """Failures that are not about words: no answer, silence, a hang-up, slowness, a wrong ending."""
 
+from collections.abc import Sequence
+
 from dialproof.ivr.audio.frame import Signal
 from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.audio.piece import MARGIN
 from dialproof.ivr.audio.tones import ToneKind
-from dialproof.ivr.flow.model import Node
+from dialproof.ivr.flow.model import Flow, Node
 from dialproof.ivr.grading.reading import Share
-from dialproof.ivr.record.call import Kind, Visit
+from dialproof.ivr.grading.routing import after_time_out
+from dialproof.ivr.record.call import Input, Kind, Visit
 from dialproof.ivr.walker.call import ENDINGS, Call
 from dialproof.ivr.walker.turn import Turn
 
 # After this much sound with no words in it, "silence" would be the wrong complaint.
-_UNINTELLIGIBLE = samples(1.5)
+_UNINTELLIGIBLE = samples(0.7)
 # A hang-up any later did not cut the prompt short, even allowing for the time to know its tone.
 _CUT_OFF = samples(2.0)
+# A menu that is still there speaks again within this of its time-out.
+_SIGN_OF_LIFE = samples(3.0)
+# How near to a menu's time-out a prompt must come to be taken for its result.
+_AT_TIME_OUT_S = 0.8
+_PROMPT_REACTION_S = 1.5
 _REFUSALS = (ToneKind.SIT, ToneKind.FAX, Signal.REJECTED, Signal.NO_ANSWER)
-
-
-def fail(visit: Visit, kind: Kind, why: str) -> None:
-    visit.status, visit.kind, visit.why, visit.approvable = "failed", kind, why, False
 
 
 def never_came(call: Call, turn: Turn, share: Share) -> Visit:
     """The visit of a node that was due, when nothing came in its place."""
     node, move = share.due.step.node, share.due.step.move
-    since = turn.spoken_until
+    since, audio = turn.spoken_until, turn.heard.audio
     visit = Visit(node=node.id, expected=share.expected.text, start_sample=since)
     visit.end_sample = call.now
     waited = f"{seconds(call.now - since):.0f} s"
-    unread = 0 if turn.heard.words or not call.transcriber else len(turn.heard.audio.pcm)
-    has_music = any(p.music and p.end_sample > since for p in call.pieces)
+    unread = 0 if any(s.came for s in turn.reading.shares) else len(audio.pcm)
     if turn.end == "ringing":
-        fail(visit, "not_answered", f"No answer after {waited} of ringing.")
+        visit.fail("not_answered", f"No answer after {waited} of ringing.")
     elif turn.end == "on_hold" and not node.hold:
-        fail(visit, "not_answered", f"Still on hold at the limit, so {node.id!r} never came.")
+        visit.fail("not_answered", f"Still on hold at the limit, so {node.id!r} never came.")
     elif call.ending and (call.answered_at is None and call.ending.kind != Signal.HANGUP):
-        fail(visit, "not_answered", f"The call was not answered: {ENDINGS[call.ending.kind]}.")
+        visit.fail("not_answered", f"The call was not answered: {ENDINGS[call.ending.kind]}.")
+    elif unread > _UNINTELLIGIBLE and not (call.ending and _dropped_at(call, since)):
+        visit.status, visit.why = "unsure", "There was sound, but the engine found no words in it."
+        visit.start_sample, visit.end_sample = audio.start_sample, audio.end_sample
+        visit.approvable = not share.due.varies and len(turn.dues) == 1
     elif call.ending:
         kind: Kind = "not_answered" if call.ending.kind in _REFUSALS else "hangup"
-        fail(visit, kind, f"The call ended before {node.id!r}: {ENDINGS[call.ending.kind]}.")
-    elif unread > _UNINTELLIGIBLE and not any(s.came for s in turn.reading.shares):
-        visit.status, visit.start_sample = "unsure", turn.heard.audio.start_sample
-        visit.why = "There was sound, but the engine found no words in it. Hear the recording."
-    elif has_music:
-        fail(visit, "silence", f"Only music for {waited}, where {node.id!r} should speak.")
+        visit.fail(kind, f"The call ended before {node.id!r}: {ENDINGS[call.ending.kind]}.")
+    elif any(piece.music and piece.end_sample > since for piece in call.pieces):
+        visit.fail("silence", f"Only music for {waited}, where {node.id!r} should speak.")
     else:
-        fail(visit, "silence", f"Silence for {waited}, where {node.id!r} should speak.")
+        visit.fail("silence", f"Silence for {waited}, where {node.id!r} should speak.")
         if move and move.kind in ("keys", "speech"):
             visit.why += f" Either {move.shown} had no effect, or the prompt is missing."
     return visit
 
 
-def check_cut_off(visit: Visit, call: Call, turn: Turn) -> None:
-    """Words missing because the line dropped are a hang-up, not wording."""
-    if call.ending and visit.kind == "wording" and not turn.reading.complete:
-        is_last = visit.end_sample >= turn.spoken_until
-        if is_last and call.ending.start_sample - turn.spoken_until < _CUT_OFF:
-            cause = ENDINGS[call.ending.kind]
-            fail(visit, "hangup", f"The call ended in the middle of {visit.node!r}: {cause}.")
+def _dropped_at(call: Call, sample: int) -> bool:
+    return call.ending is not None and call.ending.start_sample - sample < _CUT_OFF
 
 
-def check_response(visit: Visit, node: Node, due_sample: int) -> None:
+def _dead_from(turn: Turn) -> int:
+    return turn.spoken_until + samples(turn.leg.node.input_timeout_seconds) + _SIGN_OF_LIFE
+
+
+async def listen_for_life(call: Call, turn: Turn, visit: Visit) -> None:
+    """A menu that has lost its last option speaks again when it times out. A dead line does not."""
+    if visit.status == "failed" and turn.stopped_short and not turn.leg.node.terminal:
+        while call.now < _dead_from(turn) and not (call.ending or call.is_speaking):
+            await call.tick()
+
+
+def check_cut_off(walk: Sequence[Visit], call: Call, turn: Turn) -> None:
+    """Words missing because the line dropped are not wording. For a call that is over."""
+    came = [index for index, share in enumerate(turn.reading.shares) if share.came]
+    if not came or not turn.stopped_short or turn.moved_on or call.is_speaking:
+        return
+    visit, *rest = walk[turn.leg.first + came[-1] :]
+    if not visit.is_in_doubt:
+        return
+    if call.ending and _dropped_at(call, turn.spoken_until):
+        cause = ENDINGS[call.ending.kind]
+        visit.fail("hangup", f"The call ended in the middle of {visit.node!r}: {cause}.")
+    elif not (call.ending or turn.leg.node.terminal) and call.now >= _dead_from(turn):
+        why = "stopped part-way, and the line stayed silent. The far end may have hung up."
+        visit.fail("silence", f"{visit.node!r} {why}")
+    else:
+        return
+    visit.heard_node, visit.key_ignored = None, False
+    for later in rest:
+        later.status, later.kind, later.why = "not_visited", None, ""
+
+
+def check_response(visit: Visit, node: Node, due_sample: int | None) -> None:
+    if due_sample is None:
+        return
     taken_s = visit.response_seconds = max(0, seconds(visit.start_sample + MARGIN - due_sample))
     limit_s = node.max_response_seconds
     if limit_s and taken_s > limit_s and visit.status != "failed":
-        fail(visit, "silence", f"It came after {taken_s:.1f} s; the limit is {limit_s:g} s.")
+        visit.only_late = visit.status == "passed"
+        visit.fail("silence", f"It came after {taken_s:.1f} s; the limit is {limit_s:g} s.")
 
 
-async def check_ending(visit: Visit, node: Node, call: Call, since: int, wait_s: float) -> None:
-    """Wait for the transfer or hang-up that a terminal node expects."""
+def check_not_timed_out(visit: Visit, key: Input, previous: Node, flow: Flow) -> None:
+    """A dead "9 to repeat" looks like a live one, since the menu repeats anyway."""
+    if visit.status != "passed" or key.delay_seconds is None:
+        return
+    quiet_s = key.delay_seconds + seconds(visit.start_sample + MARGIN - key.start_sample)
+    if (
+        visit.node in after_time_out(flow, previous)
+        and abs(quiet_s - previous.input_timeout_seconds) < _AT_TIME_OUT_S
+        and (visit.response_seconds or 0) > _PROMPT_REACTION_S
+    ):
+        visit.status, visit.key_ignored, visit.approvable = "unsure", True, False
+        visit.why = f"It came just as {previous.id!r} timed out, so {key.text} may have no effect."
+
+
+async def check_ending(visit: Visit, node: Node, call: Call, since: int, wait: int) -> None:
+    """Wait for the transfer or hang-up that a node expects."""
 
     def is_transferred() -> bool:
         music = (piece.music and piece.end_sample > since for piece in call.pieces)
         return any(ring > since for ring in call.rings) or any(music)
 
-    while not (call.ending or is_transferred()) and call.now - since < samples(wait_s):
+    while not (call.ending or is_transferred()) and call.now - since < wait:
         await call.tick()
+    waited = f"{seconds(wait):g} s"
+    visit.start_sample, visit.end_sample = visit.start_sample or since, visit.end_sample or call.now
     if node.expect == "hangup" and is_transferred():
-        fail(visit, "routing", "It should hang up, but the call was transferred.")
+        visit.fail("routing", "It should hang up, but the call was transferred.")
     elif node.expect == "hangup" and not call.ending:
         # An analogue line often gives no sign of a hang-up, so this proves nothing.
-        spoke = any(piece.start_sample > since for piece in call.pieces)
-        if spoke or any(event.kind == Signal.ANSWERED for event in call.events):
-            fail(visit, "hangup", f"It should hang up, but was still there after {wait_s:g} s.")
+        if call.signals_answer or any(piece.start_sample > since for piece in call.pieces):
+            visit.fail("hangup", f"It should hang up, but was still there after {waited}.")
         else:
-            visit.status = "unsure"
-            visit.why = f"No sign of a hang-up in {wait_s:g} s, but this line may not give one."
+            visit.status, visit.approvable = "unsure", False
+            visit.why = f"No sign of a hang-up in {waited}, but this line may not give one."
     elif node.expect == "transfer" and not is_transferred():
         if call.ending:
-            fail(visit, "hangup", f"It should transfer the call: {ENDINGS[call.ending.kind]}.")
+            visit.fail("hangup", f"It should transfer the call: {ENDINGS[call.ending.kind]}.")
         else:
-            fail(visit, "routing", f"It should transfer, but nothing rang in {wait_s:g} s.")
-    elif not visit.checked_by:
-        visit.checked_by, visit.why = "ending", f"The {node.expect} came."
+            visit.fail("routing", f"It should transfer, but nothing rang in {waited}.")
+    elif not visit.checked_by and visit.status != "unsure":
+        visit.status, visit.checked_by, visit.why = "passed", "ending", f"The {node.expect} came."

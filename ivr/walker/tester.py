@@ -8,9 +8,7 @@ from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.audio.tones import ALL_TONES, TonePattern
 from dialproof.ivr.grading.visit import Grader
 from dialproof.ivr.sound.compare import Print
-
-# The inputs that lead to a turn.
-Route = tuple[str, ...]
+from dialproof.ivr.walker.legs import Route
 
 
 @dataclass(frozen=True)
@@ -22,12 +20,21 @@ class Timing:
     fixed_silence_s: float | None = None
 
 
+@dataclass(frozen=True)
+class Opening:
+    """A long turn that passed in full. Lengths are in samples."""
+
+    recording: Print
+    whole: int
+    # How much of it tells this turn from any other.
+    needed: int
+
+
 @dataclass
 class Memory:
     # Turns that passed with nothing added after them, as Reading.signature gives them.
     settled: set[tuple[tuple[str, str], ...]] = field(default_factory=set)
-    # Long turns that passed in full, for type-ahead.
-    openings: dict[Route, Print] = field(default_factory=dict)
+    openings: dict[Route, Opening] = field(default_factory=dict)
     no_type_ahead: set[Route] = field(default_factory=set)
 
 

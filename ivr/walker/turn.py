@@ -11,7 +11,6 @@ from typing import Literal
 
 from dialproof.ivr.audio.pcm import samples
 from dialproof.ivr.audio.piece import MARGIN, Piece
-from dialproof.ivr.flow.paths import Step
 from dialproof.ivr.grading.reading import (
     Heard,
     dues_of,
@@ -20,7 +19,9 @@ from dialproof.ivr.grading.reading import (
     read_without_words,
     read_words,
 )
+from dialproof.ivr.record.call import Input
 from dialproof.ivr.walker.call import Call
+from dialproof.ivr.walker.legs import Leg
 from dialproof.ivr.walker.tester import Tester
 
 # On a first visit: an added option would come within this.
@@ -35,22 +36,29 @@ _HEADROOM_S = 1.5
 _BETWEEN_RINGS = samples(7.0)
 # What is left of a piece that a cut runs through is speech only from this length.
 _SHORTEST_REST = MARGIN + samples(0.15)
+# A prompt that our key cuts off may run on for this long.
+_RUNS_ON = samples(0.7)
 
 End = Literal["quiet", "ended", "overlong", "ringing", "on_hold"]
 
 
 class Turn:
-    def __init__(self, call: Call, tester: Tester, steps: Sequence[Step], start: int) -> None:
-        self.dues = dues_of(tester.grader.flow, steps)
+    def __init__(
+        self, call: Call, tester: Tester, leg: Leg, key: Input | None, start: int, due: int
+    ) -> None:
+        self.leg = leg
+        self.key = key
+        self.dues = dues_of(tester.grader.flow, leg.steps)
         self.start_sample = start
         # When the first prompt became due: at the end of our key, or of the menu's time-out.
-        self.due_sample = start
+        self.due_sample = due
+        self.over_at = start
         self.reading = read_nothing(self.dues)
         self.heard = Heard((), Piece(start, call.ear.audio(start, start)))
         self.end: End = "quiet"
         self._call = call
         self._tester = tester
-        self._node = steps[-1].node
+        self._node = leg.node
         self._speech: list[Piece] = []
         self._sorted = 0
         self._by_sound = False
@@ -60,7 +68,7 @@ class Turn:
         """This turn's speech so far, read or not."""
         for piece in self._call.pieces[self._sorted :]:
             cut = self.start_sample - piece.start_sample
-            if piece.music or len(piece.pcm) - cut < _SHORTEST_REST:
+            if piece.music or len(piece.pcm) - cut < _SHORTEST_REST or self._is_leftover(piece):
                 continue
             self._speech.append(
                 Piece(self.start_sample, piece.pcm[cut:]) if cut > MARGIN else piece
@@ -77,6 +85,24 @@ class Turn:
         """More was said after the turn was over, while we were still thinking."""
         return len(self.speech) > len(self.heard.pieces)
 
+    @property
+    def stopped_short(self) -> bool:
+        """What came last is the opening of its prompt, and no more."""
+        return self.reading.stopped_short
+
+    def due_from(self, start_sample: int, index: int = 0) -> int | None:
+        """When the prompt that began there became due, if that is known."""
+        call = self._call
+        if ends := [share.end_sample for share in self.reading.shares[:index] if share.came]:
+            return max(ends) - MARGIN
+        if self.start_sample:
+            return self.due_sample
+        if call.signals_answer:
+            return call.answered_at
+        # With no signal, the call was surely answered by the time that the next ring was due.
+        rings = [ring for ring in call.rings if ring < start_sample]
+        return rings[-1] + _BETWEEN_RINGS if rings else None
+
     async def listen(self) -> None:
         call = self._call
         self._by_sound = await call.during(asyncio.to_thread(self._has_recordings))
@@ -86,10 +112,19 @@ class Turn:
                 await self._read(self._next_pieces())
             else:
                 await call.tick()
-        self.end = end
+        self.end, self.over_at = end, call.heard_until
         if self._by_sound and self.heard.pieces and not self.reading.complete:
             self._by_sound = False
             await self._read(self.heard.pieces)
+
+    def _is_leftover(self, piece: Piece) -> bool:
+        """The menu before had begun to speak again when our key cut it off."""
+        key = self.key
+        if key is None or key.kind == "wait":
+            return False
+        return (
+            piece.start_sample < key.start_sample and piece.end_sample < key.end_sample + _RUNS_ON
+        )
 
     def _has_recordings(self) -> bool:
         approved = self._tester.grader.approved
@@ -138,11 +173,13 @@ class Turn:
         rings = [ring for ring in call.rings if ring > max(since, self.start_sample)]
         if self.moved_on:
             resumed = self.speech[len(self.heard.pieces)].start_sample + MARGIN
-            if not self.heard.pieces or reading.awaiting:
+            if reading.awaiting or not (self.heard.pieces or self.start_sample):
                 return None
             # Whoever answers a transfer is not part of the prompt.
             if self._node.terminal and rings and rings[0] < resumed:
                 return "quiet"
+            if not self.heard.pieces:
+                return None
             wait_s = max(self._wait_s(), LISTEN_ON_S)
             return "quiet" if resumed - since >= samples(wait_s) else None
         if call.ending:
@@ -162,10 +199,12 @@ class Turn:
             return tester.timing.fixed_silence_s
         timeout_s = node.input_timeout_seconds
         listen_on_s = LISTEN_ON_S if node.terminal else min(LISTEN_ON_S, timeout_s * 0.6)
-        if not reading.complete:
+        # Where no words are due, only time shows that the menu before has let us go.
+        if not reading.complete or (node.terminal and not self.heard.pieces):
             patience_s = _PATIENCE_S if node.terminal else timeout_s - _HEADROOM_S
             return max(listen_on_s, min(patience_s, _PATIENCE_S))
-        if reading.repeated or reading.signature in tester.memory.settled:
+        may_go_on = node.optional and not reading.shares[-1].came
+        if reading.repeated or (reading.signature in tester.memory.settled and not may_go_on):
             return 0 if self._by_sound else _AFTER_TEXT_S
         return listen_on_s
 

@@ -1,18 +1,26 @@
 """Fast mode: confirm a long prompt by its opening, and send the key without hearing it out."""
 
 import asyncio
+import os
+from collections.abc import Sequence
 
 import numpy as np
 
+from dialproof.ivr.audio.dtmf import tones
 from dialproof.ivr.audio.pcm import FRAME, samples
+from dialproof.ivr.errors import TesterError
 from dialproof.ivr.flow.inputs import Move
+from dialproof.ivr.record.call import Visit
 from dialproof.ivr.sound.compare import Following, Print, follow
+from dialproof.ivr.text.normal import tokens
 from dialproof.ivr.walker.call import Call
+from dialproof.ivr.walker.tester import Opening, Tester
 from dialproof.ivr.walker.turn import Turn
 
 # Shorter prompts save too little.
-SHORTEST = samples(5.0)
+_SHORTEST = samples(5.0)
 _OPENING = samples(1.5)
+_A_WORD = samples(0.4)
 _POLL = samples(0.2)
 # How long a phone system may go on talking after a key, and after a spoken word.
 _GRACE = samples(0.6)
@@ -21,43 +29,104 @@ _GRACE_SPOKEN = samples(2.0)
 _DOUBT = samples(0.16)
 
 
+class GivenUp(TesterError):
+    """Typing ahead may be to blame for what happened, so the path needs a full walk."""
+
+
+def remember_opening(tester: Tester, turn: Turn) -> None:
+    """Keep a turn that passed in full, if later calls can type ahead in it. Blocks."""
+    audio, flow = turn.heard.audio.pcm, tester.grader.flow
+    if len(audio) < _SHORTEST or turn.reading.repeated or any(due.varies for due in turn.dues):
+        return
+    # Menus often begin alike, so the opening must run past the words that any other shares.
+    said = tokens(" ".join(text for _, text in turn.reading.signature), flow.language_code)
+    own = {step.node.id for step in turn.leg.steps}
+    others = (text for node in flow.nodes if node.id not in own for text in node.wordings)
+    shared = (len(os.path.commonprefix([said, tokens(t, flow.language_code)])) for t in others)
+    length = max(_OPENING, (max(shared, default=0) + 1) * _A_WORD)
+    tester.memory.openings.setdefault(turn.leg.route, Opening(Print(audio), len(audio), length))
+
+
+async def confirm_opening(call: Call, tester: Tester, turn: Turn) -> "TypeAhead | None":
+    """Listen to the turn's opening, where typing ahead is safe and may save time."""
+    leg, memory = turn.leg, tester.memory
+    opening, move = memory.openings.get(leg.route), leg.move
+    if not (opening and move) or move.kind == "wait" or leg.is_risky:
+        return None
+    # Only the whole answer shows that a secret was accepted.
+    if leg.route in memory.no_type_ahead or (turn.key and turn.key.kind == "secret"):
+        return None
+    # If the prompt ended among our keys, a menu that ignores the first would take the rest.
+    sound = tester.speech[move.text] if move.kind == "speech" else tones(move.text)
+    if opening.needed + 3 * len(sound) + _grace(move) + 2 * _POLL > opening.whole:
+        return None
+    ahead = TypeAhead(call, tester, turn, opening)
+    return ahead if await ahead.confirm() else None
+
+
+def _grace(move: Move) -> int:
+    return _GRACE_SPOKEN if move.kind == "speech" else _GRACE
+
+
 class TypeAhead:
-    def __init__(self, call: Call, recording: Print) -> None:
+    def __init__(self, call: Call, tester: Tester, turn: Turn, opening: Opening) -> None:
         self.start_sample = 0
         self._call = call
-        self._recording = recording
+        self._tester = tester
+        self._turn = turn
+        self._opening = opening
         self._stops_by = 0
 
-    async def confirm(self, turn: Turn, give_up_at: int) -> bool:
+    async def confirm(self) -> bool:
         """Whether the turn opens as the recording does."""
-        call = self._call
+        call, turn, opening = self._call, self._turn, self._opening
+        timing = self._tester.timing
+        patience_s = timing.prompt_timeout_s if turn.key else timing.answer_timeout_s
+        give_up_at = call.now + samples(patience_s)
         call.transcribing = False
         while not call.ending and call.now < give_up_at:
             await call.listen(_POLL)
-            first = turn.speech[0] if turn.speech else call.ear.open_piece()
-            if first is None or call.now - first.start_sample < _OPENING:
+            if (first := turn.speech[0] if turn.speech else call.ear.open_piece()) is None:
                 continue
-            self.start_sample = first.start_sample
+            self.start_sample = max(first.start_sample, turn.start_sample)
+            if call.now - self.start_sample < opening.needed:
+                continue
             following = await self._follow()
-            if not following.so_far:
+            # On a busy machine the prompt may be over by the time that we know.
+            if not following.so_far or call.now - self.start_sample > opening.whole - _OPENING:
                 return False
-            if following.approved_sample >= _OPENING:
-                return True
+            if following.approved_sample >= opening.needed:
+                return not call.ending
         return False
 
     async def cut(self, move: Move) -> int:
         """After the move: where the prompt stopped, and the next one may begin."""
         call = self._call
-        self._stops_by = call.now + (_GRACE_SPOKEN if move.kind == "speech" else _GRACE)
+        self._stops_by = call.now + _grace(move)
         await call.listen(self._stops_by + _POLL - call.now)
         end = self.start_sample + (await self._follow()).end_sample
+        if end > self._stops_by:
+            raise self._give_up("the system does not stop that prompt for a key", for_good=True)
         tail = call.ear.audio(end, min(end + _DOUBT, call.now))
         frames = tail[: len(tail) // FRAME * FRAME].reshape(-1, FRAME)
         return end + int(np.argmin(frames.var(axis=1))) * FRAME if len(frames) else end
 
-    async def was_ignored(self) -> bool:
-        return self.start_sample + (await self._follow()).end_sample > self._stops_by
+    async def check_sequel(self, visits: Sequence[Visit]) -> None:
+        """Of what follows a key typed ahead, believe only a pass, or another node's prompt."""
+        visit = next((visit for visit in visits if visit.is_in_doubt), None)
+        if visit is None:
+            return
+        played_on = self.start_sample + (await self._follow()).end_sample > self._stops_by
+        # The key may have been swallowed, and what came be the menu's time-out.
+        was_lost = played_on or visit.key_ignored or not visit.checked_by
+        if was_lost or not (visit.kind == "routing" or visit.only_late):
+            raise self._give_up(f"{visit.node!r} did not follow as expected", for_good=was_lost)
+
+    def _give_up(self, cause: str, *, for_good: bool) -> GivenUp:
+        if for_good:
+            self._tester.memory.no_type_ahead.add(self._turn.leg.route)
+        return GivenUp(f"A call that typed ahead was given up: {cause}.")
 
     async def _follow(self) -> Following:
         audio = self._call.ear.audio(self.start_sample, self._call.now)
-        return await self._call.during(asyncio.to_thread(follow, self._recording, audio))
+        return await self._call.during(asyncio.to_thread(follow, self._opening.recording, audio))
