@@ -24,6 +24,7 @@ from dialproof.ivr.audio.pcm import FRAME, join, samples
 from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.ports import Line
+from support.sound_rig import sound_rig
 
 NUMBER = Cleared("5550100")
 MENU = "Enter the code."
@@ -96,6 +97,7 @@ RIGS = {
     "simcom": partial(modem_rig, switches={"family": "simcom"}),
     "quectel": partial(modem_rig, switches={"family": "quectel"}, speed=3),
     "huawei": partial(modem_rig, switches={"family": "huawei"}, speed=3),
+    "sound": sound_rig,
 }
 
 

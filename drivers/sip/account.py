@@ -1,0 +1,56 @@
+"""A SIP line's password, and the network addresses that it works with."""
+
+import os
+import socket
+from dataclasses import dataclass
+from typing import Self
+
+from dialproof.config import settings
+from dialproof.ivr.errors import LineError
+
+_SIP_PORT = 5060
+_MAX_PASSWORD = 256
+
+
+@dataclass(frozen=True)
+class Route:
+    remote: str  # IPv4 address:port
+    local: str  # Our address towards it.
+
+    @classmethod
+    def to(cls, target: str) -> Self:
+        """Blocks while the name is looked up, and sends nothing to the target."""
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+            probe.connect(host_and_port(target))
+            return cls("{}:{}".format(*probe.getpeername()), probe.getsockname()[0])
+
+
+def host_and_port(target: str) -> tuple[str, int]:
+    host, _, port = target.partition(":")
+    return host.lower(), int(port or _SIP_PORT)
+
+
+def read_password(line: settings.SipLine) -> str:
+    """Empty if the line names none."""
+    if line.password_env:
+        source, password = f"${line.password_env}", os.environ.get(line.password_env, "")
+    elif line.password_file:
+        source = str(line.password_file)
+        try:
+            with line.password_file.open(encoding="utf-8-sig", errors="replace") as stream:
+                password = stream.read(2 * _MAX_PASSWORD).rstrip("\n")
+        except OSError as exc:
+            raise LineError(
+                f"Cannot read the password of SIP line {line.name} from {source}: {exc.strerror}. "
+                "Correct password_file, or let this user read the file."
+            ) from exc
+    else:
+        return ""
+    if not password:
+        raise LineError(f"SIP line {line.name} has no password. Put it in {source}.")
+    if len(password) > _MAX_PASSWORD or not password.isprintable() or {'"', "\\"} & set(password):
+        raise LineError(
+            f"SIP line {line.name} cannot use the password in {source}. It must be one line of up "
+            f"to {_MAX_PASSWORD} characters, with no double quote or backslash."
+        )
+    return password

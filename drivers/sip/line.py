@@ -1,0 +1,173 @@
+"""A SIP account or peer as a Line."""
+
+import asyncio
+import time
+
+from dialproof.config import settings
+from dialproof.drivers.line.waiting import in_thread, uninterrupted
+from dialproof.drivers.sip.account import Route, host_and_port, read_password
+from dialproof.drivers.sip.call import SipCall
+from dialproof.drivers.sip.channel import Message
+from dialproof.drivers.sip.outcomes import status_of, unreachable, unregistered
+from dialproof.drivers.sip.stack import Stack
+from dialproof.ivr.audio.frame import Frame
+from dialproof.ivr.audio.pcm import Pcm
+from dialproof.ivr.dialling.cleared import Cleared
+from dialproof.ivr.errors import LineError
+
+_LOOK_UP_S = 8.0
+_OPEN_S = 30.0
+_COMMAND_S = 6.0
+# Servers lock out an account or an address after a few wrong passwords.
+_RETRY_PASSWORD_S = 600
+
+
+class SipLine:
+    def __init__(self, line: settings.SipLine) -> None:
+        self._settings = line
+        self._stack: Stack | None = None
+        self._server: Route | None = None
+        self._call: SipCall | None = None
+        self._calls_own_server = True
+        self._going_on_hook = asyncio.Lock()
+        self._registration_failure: str | None = None
+        self._password = ""
+        self._refused: tuple[str, float] | None = None
+        self._far_end_takes_events = False
+
+    @property
+    def name(self) -> str:
+        return self._settings.name
+
+    @property
+    def relays_keys(self) -> bool:
+        # The stack always offers events, and a far end that accepts them may ignore tones.
+        return self._settings.dtmf == "rfc4733" or self._far_end_takes_events
+
+    async def open(self) -> None:
+        await self.close()
+        try:
+            await self._open()
+        except BaseException:
+            await self.close()
+            raise
+
+    async def dial(self, number: Cleared) -> None:
+        await self.hang_up()
+        try:
+            await self._dial(number.text)
+        except BaseException:
+            await self.hang_up()
+            raise
+
+    async def receive(self) -> Frame:
+        if not self._call:
+            raise LineError(f"SIP line {self.name} has no call, so there is nothing to hear.")
+        return await self._call.audio.receive()
+
+    def press(self, keys: str) -> None:
+        if self._call:
+            self._call.audio.outbox.press(keys)
+            self._call.send_next()
+
+    def say(self, pcm: Pcm) -> None:
+        if self._call:
+            self._call.audio.outbox.say(pcm)
+            self._call.send_next()
+
+    async def hang_up(self) -> None:
+        await uninterrupted(self._end_call())
+
+    async def close(self) -> None:
+        await uninterrupted(self._release())
+
+    async def _open(self) -> None:
+        line = self._settings
+        self._password = await asyncio.to_thread(read_password, line)
+        self._check_password()
+        self._server = await self._route_to(line.server)
+        local, _, local_port = (line.bind or "").partition(":")
+        if local in ("", "0.0.0.0"):
+            local = self._server.local
+        self._registration_failure = None
+        self._stack = await Stack.start(self.name, self._take)
+        options = line.model_dump(
+            include={"server", "user", "auth_user", "registers", "transport", "codec"}
+        )
+        options |= {"password": self._password, "remote": self._server.remote}
+        options |= {"local": local, "local_port": local_port or 0}
+        if error := await self._stack.ask("open", _OPEN_S, options):
+            raise LineError(
+                f"Cannot open SIP line {self.name} on {line.bind or local} ({error}). "
+                "Set bind to an address of this machine, with a free port or none."
+            )
+        self._check_registration()
+
+    async def _dial(self, text: str) -> None:
+        line = self._settings
+        if not (self._stack and self._server):
+            raise LineError(f"SIP line {self.name} is not open.")
+        self._check_registration()
+        self._check_password()
+        user, _, host = text.removeprefix("sip:").partition("@")
+        # Only the server as configured gets the password: no other name, port or host does.
+        self._calls_own_server = not host or host_and_port(host) == host_and_port(line.server)
+        guest_of = None if self._calls_own_server else (await self._route_to(host)).remote
+        host = host or line.server
+        self._call = SipCall(self.name, host, self._stack, keys_as_events=line.dtmf == "rfc4733")
+        order = {"uri": f"sip:{user.replace('#', '%23')}@{host}", "guest_of": guest_of}
+        if error := await self._stack.ask("dial", _COMMAND_S, order):
+            raise unreachable(self.name, host, error)
+
+    async def _route_to(self, host: str) -> Route:
+        try:
+            return await in_thread(lambda: Route.to(host), _LOOK_UP_S)
+        except (OSError, TypeError, ValueError, OverflowError) as exc:
+            reason = getattr(exc, "strerror", None) or "no such address was found"
+            raise unreachable(self.name, host, reason) from exc
+
+    def _take(self, message: Message) -> None:
+        if message["kind"] == "registration":
+            self._registration_failure = message["failure"]
+            if status_of(message["failure"] or "") in (401, 403, 407):
+                self._refused = self._password, time.monotonic()
+        elif call := self._call:
+            call.take(message)
+            self._far_end_takes_events |= bool(call.takes_events)
+            if call.refusal in (401, 407) and self._calls_own_server and self._password:
+                self._refused = self._password, time.monotonic()
+
+    def _check_registration(self) -> None:
+        if self._registration_failure:
+            raise unregistered(self.name, self._settings.server, self._registration_failure)
+
+    def _check_password(self) -> None:
+        if not self._refused:
+            return
+        password, at = self._refused
+        if password == self._password and time.monotonic() - at < _RETRY_PASSWORD_S:
+            raise LineError(
+                f"{self._settings.server} refused the credentials of SIP line {self.name}. Check "
+                "its user and password. To avoid a lock-out, the same password is tried only "
+                f"every {_RETRY_PASSWORD_S // 60} minutes."
+            )
+
+    async def _end_call(self) -> None:
+        async with self._going_on_hook:
+            call, self._call = self._call, None
+            if not (call and self._stack):
+                return
+            await call.audio.stop()
+            try:
+                if not await self._stack.ask("hang_up", _COMMAND_S):
+                    return
+            except LineError:
+                pass
+            # Ending the process is all that is left. The next dial reports it.
+            await self._stack.stop()
+
+    async def _release(self) -> None:
+        await self._end_call()
+        stack, self._stack = self._stack, None
+        if stack:
+            await stack.stop()

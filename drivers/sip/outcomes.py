@@ -1,0 +1,59 @@
+"""Whose fault it is when a call is not answered."""
+
+from dialproof.ivr.audio.frame import Signal
+from dialproof.ivr.errors import LineError
+
+# These speak of the called number, or of the network beyond our server.
+_RESULTS = {
+    **dict.fromkeys((486, 600), Signal.BUSY),
+    **dict.fromkeys((408, 480, 487), Signal.NO_ANSWER),
+    **dict.fromkeys((404, 410, 484, 485, 502, 504, 603, 604), Signal.REJECTED),
+}
+_REMEDIES = {
+    **dict.fromkeys((401, 407), "Check the line's user and password."),
+    **dict.fromkeys((402, 403), "Check the password, and that the account may call this number."),
+    **dict.fromkeys((415, 488, 606), "Try the other codec. The server must allow plain RTP."),
+    **dict.fromkeys(range(300, 400), "Redirects are not followed. Dial the new address itself."),
+    **dict.fromkeys((500, 503), "The server is in trouble, or has no free channel for this line."),
+}
+
+
+def status_of(reason: str) -> int | None:
+    """The code in a status line. Other reasons come from our own stack or the transport."""
+    code = reason.partition(" ")[0]
+    return int(code) if len(code) == 3 and code.isdecimal() else None
+
+
+def unanswered(name: str, host: str, reason: str, *, rang: bool) -> Signal | LineError:
+    """A result, or our fault. What could be either is ours."""
+    status = status_of(reason)
+    if status is None:
+        return unreachable(name, host, reason)
+    if status in _RESULTS:
+        return _RESULTS[status]
+    if rang and status // 100 == 5:
+        # Our server had let the call through, so the trouble lies beyond it.
+        return Signal.REJECTED
+    remedy = _REMEDIES.get(status, "Look for the cause in the server's log.")
+    return LineError(f"SIP line {name} could not call: {host} said {quoted(reason)}. {remedy}")
+
+
+def unregistered(name: str, host: str, reason: str) -> LineError:
+    if status_of(reason) is None:
+        return unreachable(name, host, reason)
+    return LineError(
+        f"SIP line {name} could not register: {host} said {quoted(reason)}. "
+        "Check the line's user and password, and the account on the server."
+    )
+
+
+def unreachable(name: str, host: str, reason: str) -> LineError:
+    return LineError(
+        f"SIP line {name} cannot reach {host}: {reason}. "
+        "Check the address, the transport and any firewall between."
+    )
+
+
+def quoted(text: str) -> str:
+    """What a server wrote, made safe to show."""
+    return repr(text[:80])

@@ -1,0 +1,106 @@
+"""Starts, talks to and stops the helper process of one SIP line."""
+
+import asyncio
+import importlib.util
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Callable
+from typing import Self
+
+from dialproof.drivers.line.waiting import Bell
+from dialproof.drivers.sip.channel import Channel, Message
+from dialproof.ivr.errors import LineError
+
+_EXIT_S = 5.0
+_POLL_S = 0.02
+
+
+class Stack:
+    """`on_message` gets all but replies, and `{"kind": "gone"}` when the process ends."""
+
+    def __init__(
+        self,
+        name: str,
+        process: subprocess.Popen[bytes],
+        channel: Channel,
+        on_message: Callable[[Message], None],
+    ) -> None:
+        self.process = process
+        self.send = channel.send
+        self._name = name
+        self._channel = channel
+        self._on_message = on_message
+        self._changed = Bell()
+        self._asked = self._replies = 0
+        self._error: str | None = None
+        self._reading = asyncio.create_task(self._read())
+
+    @classmethod
+    async def start(cls, name: str, on_message: Callable[[Message], None]) -> Self:
+        if not importlib.util.find_spec("baresip"):
+            raise LineError(
+                f"SIP line {name} needs baresip-python, which is not installed. "
+                "Run: pip install 'dialproof[sip]'"
+            )
+        ours, theirs = socket.socketpair()
+        with theirs:
+            channel = await Channel.over(ours)
+            try:
+                process = subprocess.Popen(
+                    [sys.executable, "-Pm", f"{__package__}.worker", str(theirs.fileno())],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    pass_fds=[theirs.fileno()],
+                    env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                    # Ctrl-C must not end it before it has hung up.
+                    start_new_session=True,
+                )
+            except OSError as exc:
+                channel.close()
+                raise LineError(f"Cannot start SIP line {name}: {exc.strerror}.") from exc
+        return cls(name, process, channel, on_message)
+
+    async def ask(self, kind: str, timeout_s: float, fields: Message | None = None) -> str | None:
+        """Run a command, and return the stack's complaint, if any."""
+        self._asked += 1
+        turn = self._asked
+        self._channel.send(kind, **(fields or {}))
+        await self._changed.until(lambda: self._replies >= turn or self._reading.done(), timeout_s)
+        if self._replies < turn:
+            self._channel.close()
+            raise stopped(self._name)
+        return self._error
+
+    async def stop(self) -> None:
+        """The process hangs up and unregisters when its channel closes."""
+        self._channel.close()
+        for _ in range(round(_EXIT_S / _POLL_S)):
+            if self.process.poll() is not None:
+                break
+            await asyncio.sleep(_POLL_S)
+        else:
+            self.process.kill()
+            await asyncio.to_thread(self.process.wait)
+        await asyncio.gather(self._reading, return_exceptions=True)
+
+    async def _read(self) -> None:
+        try:
+            while message := await self._channel.receive():
+                if message["kind"] == "reply":
+                    self._replies, self._error = self._replies + 1, message["error"]
+                    self._changed.ring()
+                else:
+                    self._on_message(message)
+        finally:
+            self._on_message({"kind": "gone"})
+            self._changed.ring()
+
+
+def stopped(name: str) -> LineError:
+    return LineError(
+        f"The SIP stack of line {name} has stopped, so nothing is known about this call. "
+        "If it happens again, check free memory and reinstall dialproof[sip]."
+    )

@@ -1,0 +1,239 @@
+"""The helper process that runs the SIP stack for one line. It reports facts and judges none.
+
+The stack is global to a process and cannot be restarted in it. Out here it also keeps its pace
+while dialproof is busy, and still hangs up if dialproof is killed.
+"""
+
+import asyncio
+import contextlib
+import logging
+import signal
+import socket
+import sys
+import time
+
+from baresip import (
+    Account,
+    AudioNotActive,
+    AudioRestarted,
+    BaresipError,
+    Call,
+    Config,
+    Event,
+    RegistrationError,
+    Runtime,
+    StackEvent,
+    StaleHandleError,
+    UserAgent,
+)
+
+from dialproof.drivers.sip.channel import Channel, Message
+from dialproof.drivers.sip.wire import Wire
+
+_TICK_S = 0.02
+_KEY_GAP_S = 0.1
+_READ_BYTES = 1 << 16
+_REGISTER_S = 8.0
+_REFRESH_S = 300
+# Long enough for two retransmissions over UDP.
+_SETTLE_S = 2.0
+_NO_MEDIA_S = 3.0
+_REPORTED = {
+    Event.CALL_RINGING: "ringing",
+    Event.CALL_PROGRESS: "ringing",
+    Event.CALL_ESTABLISHED: "answered",
+    Event.CALL_TRANSFER: "transfer",
+    Event.CALL_CLOSED: "closed",
+}
+
+
+class Worker:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._runtime = Runtime()
+        self._wire = Wire(channel.send)
+        self._options: Message = {}
+        self._own: UserAgent | None = None
+        self._guests: dict[str, UserAgent] = {}
+        self._call: Call | None = None
+        self._jobs: list[asyncio.Task[None]] = []
+        self._refusals: set[asyncio.Task[None]] = set()
+        self._sounds: asyncio.Queue[Message] = asyncio.Queue()
+
+    async def serve(self) -> None:
+        try:
+            while message := await self._channel.receive():
+                if message["kind"] == "sound":
+                    self._sounds.put_nowait(message)
+                    continue
+                command = {"open": self._open, "dial": self._dial, "hang_up": self._hang_up}
+                try:
+                    await command[message["kind"]](message)
+                    self._channel.send("reply", error=None)
+                except BaresipError as exc:
+                    self._channel.send("reply", error=str(exc))
+        finally:
+            with contextlib.suppress(BaresipError):
+                await self._hang_up({})
+            with contextlib.suppress(BaresipError):
+                if self._own:
+                    await self._own.unregister(timeout=_SETTLE_S / 2)
+            await self._runtime.close()
+
+    async def _open(self, options: Message) -> None:
+        self._options = options
+        trace = logging.getLogger("baresip.native.sip")
+        trace.setLevel(logging.DEBUG)
+        trace.addHandler(self._wire)
+        extra = (
+            f"sip_listen {options['local']}:{options['local_port']}",
+            f"sip_transports {options['transport']}",
+            "call_local_timeout 0",
+            # Only to put packets in order. The line's timeline absorbs longer delays.
+            "audio_jitter_buffer_ms 40-40",
+            "audio_jitter_buffer_size 200",
+        )
+        self._runtime.on_dead = self._channel.close
+        self._runtime.subscribe(self._on_event)
+        await self._runtime.start(
+            Config(options["local"], sip_trace=True, extra_config_text="\n".join(extra))
+        )
+        self._own = await self._agent(options["server"], options["remote"], own=True)
+        if options["registers"]:
+            try:
+                await self._own.register(timeout=_REGISTER_S)
+            except RegistrationError as exc:
+                reason = f"{exc.status or ''} {exc.reason}".strip() or "no response"
+                self._channel.send("registration", failure=reason)
+
+    async def _agent(self, domain: str, remote: str, *, own: bool) -> UserAgent:
+        options = self._options
+        account = Account(
+            options["user"],
+            domain,
+            options["password"] if own else "",
+            auth_user=options.get("auth_user") if own else None,
+            # As the outbound proxy, this one address gets every request that starts a dialog.
+            registrar=f"{remote};transport={options['transport']}",
+            reg_interval=_REFRESH_S if own and options["registers"] else 0,
+            transport=options["transport"],
+            audio_codecs=(options["codec"],),
+        )
+        agent = await UserAgent.create(self._runtime, account, transfer_policy="reject")
+        agent.on_incoming(self._refuse)
+        return agent
+
+    def _refuse(self, call: Call) -> None:
+        self._refusals.add(task := asyncio.create_task(call.reject()))
+        task.add_done_callback(self._refusals.discard)
+
+    async def _dial(self, order: Message) -> None:
+        agent = self._own
+        if remote := order["guest_of"]:
+            if remote not in self._guests:
+                self._guests[remote] = await self._agent(self._options["local"], remote, own=False)
+            agent = self._guests[remote]
+        assert agent
+        self._sounds = asyncio.Queue()
+        # A quick refusal can come before `dial` returns.
+        early: list[StackEvent] = []
+        self._runtime.subscribe(early.append)
+        try:
+            call = self._call = await agent.dial(order["uri"])
+        finally:
+            self._runtime.unsubscribe(early.append)
+        self._pass_on_audio(call)
+        for event in early:
+            self._on_event(event)
+        self._jobs = [asyncio.create_task(job(call)) for job in (self._listen, self._transmit)]
+        for task in self._jobs:
+            task.add_done_callback(lambda task: task.cancelled() or self._channel.close())
+
+    async def _hang_up(self, _: Message) -> None:
+        """Waits for the far end to agree, or the next call could find this one in its way."""
+        call, self._call = self._call, None
+        for task in self._jobs:
+            task.cancel()
+        if not call:
+            return
+        with contextlib.suppress(StaleHandleError):
+            await call.hangup()
+        for _tick in range(round(_SETTLE_S / _TICK_S)):
+            await asyncio.sleep(_TICK_S)
+            if not self._wire.unsettled:
+                break
+        self._wire.unsettled.clear()
+
+    def _on_event(self, event: StackEvent) -> None:
+        if event.event == Event.REGISTER_OK:
+            self._channel.send("registration", failure=None)
+        elif event.event == Event.REGISTER_FAIL:
+            self._channel.send("registration", failure=event.text or "no response")
+        elif self._call and event.call == self._call.handle and event.event in _REPORTED:
+            self._pass_on_audio(self._call)
+            self._channel.send(_REPORTED[event.event], text=event.text or "")
+
+    async def _listen(self, call: Call) -> None:
+        lost = 0
+        while True:
+            await asyncio.sleep(_TICK_S - time.monotonic() % _TICK_S)
+            self._pass_on_audio(call)
+            with contextlib.suppress(AudioNotActive):
+                stats = call.audio.stats()
+                lost, before = stats.rx_dropped_bytes + stats.rx_discarded_bytes, lost
+                if lost > before:
+                    self._channel.send("overrun")
+            await self._channel.drain()
+
+    def _pass_on_audio(self, call: Call) -> None:
+        pcm = b""
+        with contextlib.suppress(AudioNotActive, AudioRestarted):
+            pcm = call.audio.read(_READ_BYTES)
+        self._channel.send("audio", pcm, at_s=time.monotonic())
+
+    async def _transmit(self, call: Call) -> None:
+        while True:
+            sound = await self._sounds.get()
+            whole = await self._can_transmit(call)
+            self._pass_on_audio(call)
+            self._channel.send("sending")
+            try:
+                if whole and sound["event"]:
+                    await call.send_dtmf(sound["event"])
+                    await asyncio.sleep(_KEY_GAP_S)
+                elif whole:
+                    whole = await self._play(call, sound["pcm"])
+            except BaresipError:
+                whole = False
+                await asyncio.sleep(_KEY_GAP_S)  # If a BYE was the cause, that is reported first.
+            self._channel.send("sent", whole=whole)
+
+    async def _can_transmit(self, call: Call) -> bool:
+        for _ in range(round(_NO_MEDIA_S / _TICK_S)):
+            with contextlib.suppress(AudioNotActive):
+                if call.audio.info().tx_ready and not call.remote_on_hold:
+                    return True
+            await asyncio.sleep(_TICK_S)
+        return False
+
+    async def _play(self, call: Call, pcm: bytes) -> bool:
+        """False if the audio went out with a hole in it."""
+        rest, whole = memoryview(pcm)[call.audio.write(pcm) :], True
+        while (info := call.audio.info()).tx_buffered or rest:
+            if not info.tx_ready:
+                return False
+            whole &= bool(info.tx_buffered)
+            rest = rest[call.audio.write(rest) :]
+            await asyncio.sleep(_TICK_S)
+        return whole and info.tx_ready
+
+
+async def _main(descriptor: int) -> None:
+    channel = await Channel.over(socket.socket(fileno=descriptor))
+    # systemd signals every process of a service at once.
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, channel.close)
+    await Worker(channel).serve()
+
+
+if __name__ == "__main__":
+    asyncio.run(_main(int(sys.argv[1])))

@@ -1,0 +1,36 @@
+"""Runs each test here in a child pytest, inside a network namespace with only loopback.
+
+The SIP stack and sipp listen on every interface, whatever they are told.
+"""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from support.sip_rig import ISOLATED
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    if os.environ.get(ISOLATED):
+        return None
+    unshare = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
+    loopback = ["sh", "-c", 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"', "sh"]
+    test = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", pyfuncitem.nodeid]
+    child = subprocess.run(
+        [*unshare, *loopback, *test, f"--basetemp={pyfuncitem.funcargs['tmp_path']}"],
+        cwd=pyfuncitem.config.rootpath,
+        env=os.environ | {ISOLATED: "1", "PYTEST_ADDOPTS": "--timeout=240"},
+        capture_output=True,
+        text=True,
+    )
+    if child.returncode or "1 passed" not in child.stdout:
+        pytest.fail(child.stdout + child.stderr, pytrace=False)
+    return True
+
+
+@pytest.fixture(autouse=True)
+def _folder_for_the_child(tmp_path):
+    pass
