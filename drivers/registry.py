@@ -7,6 +7,7 @@ from dialproof.drivers.modem.cellular import CellularModem
 from dialproof.drivers.modem.hook import ModemHook
 from dialproof.drivers.modem.trace import Trace
 from dialproof.drivers.modem.voice import VoiceModem
+from dialproof.drivers.sip.line import SipLine
 from dialproof.drivers.soundcard.hooks import DtrHook, Hook, PersonHook
 from dialproof.drivers.soundcard.line import SoundLine
 from dialproof.drivers.soundcard.terminal import Terminal
@@ -41,6 +42,8 @@ def make_line(
             return SoundLine(
                 line.input, line.output, _hook(line), name=line.name, rate_hz=line.rate
             )
+        case settings.SipLine():
+            return SipLine(line)
         case _:
             assert_never(line)
 
