@@ -12,7 +12,7 @@ import numpy as np
 
 from dialproof.daemon.bench.conditions import CONDITIONS
 from dialproof.daemon.bench.corpus import Half, Prompt, prompts
-from dialproof.daemon.bench.trials import RIGHT, trials_for
+from dialproof.daemon.bench.trials import KINDS, RIGHT, trials_for
 from dialproof.drivers.audiofile import read_audio
 from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.grading.prompt import judge, transcribe
@@ -37,6 +37,10 @@ class Outcome:
 
     def is_error(self, method: str) -> bool:
         return self.verdicts[method] == ("mismatch" if self.kind == RIGHT else "match")
+
+    def is_missed(self) -> bool:
+        """Our verdict was wrong or unsure."""
+        return self.is_error(OURS) or self.verdicts[OURS] == "unsure"
 
 
 def run(
@@ -71,6 +75,25 @@ def counts(outcomes: Sequence[Outcome], method: str) -> dict[str, int]:
         "wrong_passed": sum(each.is_error(method) for each in wrong),
         "wrong_unsure": sum(each.verdicts[method] == "unsure" for each in wrong),
     }
+
+
+def rows(outcomes: Sequence[Outcome]) -> list[tuple[str, ...]]:
+    """Each measure, with a cell for each of METHODS."""
+
+    def row(name: str, some: Sequence[Outcome], verdict: Match) -> tuple[str, ...]:
+        hits = [sum(each.verdicts[method] == verdict for each in some) for method in METHODS]
+        return f"{name} (of {len(some)})", *(f"{n} ({n / max(1, len(some)):.1%})" for n in hits)
+
+    right = [each for each in outcomes if each.kind == RIGHT]
+    wrong = [each for each in outcomes if each.kind != RIGHT]
+    return [
+        row("Wrong prompt passes", wrong, "match"),
+        *(row(f"  {kind}", [e for e in wrong if e.kind == kind], "match") for kind in KINDS[1:]),
+        row("Wrong prompt unsure", wrong, "unsure"),
+        row("Right prompt fails", right, "mismatch"),
+        *(row(f"  {c}", [e for e in right if e.condition == c], "mismatch") for c in CONDITIONS),
+        row("Right prompt unsure", right, "unsure"),
+    ]
 
 
 def dice(one: str, other: str) -> float:
