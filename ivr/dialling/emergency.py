@@ -13,7 +13,12 @@ FULL_LENGTH = 10
 # Codes that withhold or show the caller's number, where they have no * or #.
 _CALLER_ID_CODES = ("141", "1470", "1167", "1182", "1831", "1832", "184", "186", "3651")
 _INTERNATIONAL_PREFIXES = ("+", "00", "011", "0011", "010")
-_CODE_DIGITS = 3  # At most, in a service code or a country code.
+_CODE_DIGITS = range(4)  # In a service code or a country code.
+_USUAL_CODE_DIGITS = (0, 2)  # As in *67, or the end of #31#.
+# How people call for help from an office. A PBX may put these through whatever its prefix.
+_ALWAYS_ROUTED = ("9911", "91911")
+# These too, until a line's settings say that its prefix is another.
+_USUALLY_ROUTED = ("9999", "9112", "8911", "0911", "0112", "0110", "0119", "0999", "0000")
 
 
 @dataclass(frozen=True)
@@ -21,10 +26,20 @@ class Sighting:
     number: str
     behind: str
     alone: bool  # No digit follows at once, so it cannot be the start of another number.
+    assumed: bool  # We only guess that what comes before it is a prefix or a code.
+
+    @property
+    def certain(self) -> bool:
+        """A call for help, whatever the settings say of it."""
+        return self.alone and not self.assumed
 
 
 def sightings(
-    dialled: str, numbers: Collection[str], prefixes: Collection[str], guess_prefixes: bool = True
+    dialled: str,
+    numbers: Collection[str],
+    prefixes: Collection[str],
+    guess_prefixes: bool = True,
+    own_prefix_known: bool = False,
 ) -> list[Sighting]:
     """The emergency numbers that `dialled` begins with, bare or behind prefixes and codes."""
     groups = re.split("[,W]", dialled)
@@ -34,8 +49,8 @@ def sightings(
     def past(starts: Iterable[int], heads: Collection[str]) -> set[int]:
         return {at + len(head) for at in starts for head in heads if keys.startswith(head, at)}
 
-    def past_code(starts: Iterable[int]) -> set[int]:
-        return {at + length for at in starts for length in range(_CODE_DIGITS + 1)}
+    def past_code(starts: Iterable[int], lengths: Collection[int] = _CODE_DIGITS) -> set[int]:
+        return {at + length for at in starts for length in lengths}
 
     def digits_from(at: int) -> int:
         group = keys[at : min((pause for pause in pauses if pause > at), default=at)]
@@ -60,8 +75,15 @@ def sightings(
         starts |= stacked(short, (*prefixes, *USUAL_PREFIXES, *_CALLER_ID_CODES), abroad=True)
     # North American exchanges put 1-911 through.
     starts |= {at + 1 for at in starts if keys.startswith("1911", at)}
+
+    sure = pauses | past_code(symbols, _USUAL_CODE_DIGITS) | past([0], "+")
+    sure = stacked(sure, (*prefixes, *_CALLER_ID_CODES), abroad=True)
+    # With nothing before it, 1911 may be an extension.
+    sure |= {at + 1 for at in sure if at and keys.startswith("1911", at)}
+    routed = _ALWAYS_ROUTED + (() if own_prefix_known else _USUALLY_ROUTED)
+    sure |= {end - len("911") for end in past(sure, routed)}
     return [
-        Sighting(number, keys[:at], end in pauses or not keys[end].isdigit())
+        Sighting(number, keys[:at], end in pauses or not keys[end].isdigit(), at not in sure)
         for at in sorted(starts)
         for number in sorted(numbers)
         if keys.startswith(number, at)

@@ -34,6 +34,10 @@ class DialPlan:
     dials_sip: bool = False
     dials_pauses: bool = True
 
+    @property
+    def is_mobile(self) -> bool:
+        return self.dials_plus and not self.dials_sip
+
     def localise(self, keys: str) -> str:
         """A + number as it is dialled from this line's country. Others stay as they are."""
         if not keys.startswith("+") or (self.dials_plus and not self.outside_prefix):

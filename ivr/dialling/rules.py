@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from functools import partial
 
 from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.dialling.emergency import EMERGENCY_NUMBERS, FULL_LENGTH, Sighting, sightings
@@ -30,9 +31,11 @@ class Rules:
     time_zone: tzinfo | None = None  # None takes a time in the zone that it comes in.
 
     def __post_init__(self) -> None:
+        numbers, prefixes = self.emergency_numbers, self.outside_prefixes
         for entry in sorted(self.not_emergency):
-            for seen in sightings(_keys_in(entry), self.emergency_numbers, self.outside_prefixes):
-                if seen.alone:
+            keys = _keys_in(entry)
+            for seen in sightings(keys, numbers, prefixes, own_prefix_known=bool(prefixes)):
+                if seen.certain:
                     raise InputError(
                         f"{entry} cannot be listed in not_emergency: it is {_describe(seen)}. "
                         "Remove it."
@@ -90,16 +93,17 @@ def _refuse_emergency(typed: str, prefix: str, local: str, plan: DialPlan, rules
     prefixes = (rules.outside_prefixes | {plan.outside_prefix}) - {""}
     keys, dialled = _keys_in(typed), prefix + _keys_in(local)
     lookalike = _LOOKALIKE.fullmatch(keys)
-    as_typed = [] if lookalike else sightings(keys, numbers, prefixes)
+    find = partial(sightings, prefixes=prefixes, own_prefix_known=bool(plan.outside_prefix))
+    as_typed = [] if lookalike else find(keys, numbers)
     if lookalike and dialled == keys:
         as_dialled = []  # The network gets the +, so it reads a country code.
     elif _goes_abroad(typed, plan):
         # The plan wrote this 011 or 00 itself, so it is no outside-line prefix. And 0 for a
         # line, then 00, is how much of Europe calls abroad: 000 is Australia's alone.
         numbers -= {"000"} if plan.country_code != _AUSTRALIA else set()
-        as_dialled = sightings(dialled, numbers, prefixes, guess_prefixes=False)
+        as_dialled = find(dialled, numbers, guess_prefixes=False)
     else:
-        as_dialled = sightings(dialled, numbers, prefixes)
+        as_dialled = find(dialled, numbers)
     if lookalike:  # Numbers that the user added hold whatever they look like.
         as_typed = sightings(keys, rules.extra_emergency_numbers, (), guess_prefixes=False)
     seen = as_typed + as_dialled
@@ -107,8 +111,10 @@ def _refuse_emergency(typed: str, prefix: str, local: str, plan: DialPlan, rules
         return
 
     shown = typed if prefix + local == typed else f"{typed} (dialled as {prefix}{local})"
-    if alone := next((one for one in seen if one.alone), None):
-        raise InputError(f"Refused to dial {shown}: it is {_describe(alone)}.")
+    for one in seen:
+        # A mobile network has no extensions, so there 1911 is 911.
+        if one.certain or (plan.is_mobile and one.alone and one.behind == "1"):
+            raise InputError(f"Refused to dial {shown}: it is {_describe(one)}.")
     if prefix and (bare := next((one for one in as_typed if not one.behind), None)):
         # An entry for extension 1105 says nothing of 9-1105, which an exchange reads as 911.
         raise InputError(

@@ -1,5 +1,6 @@
 import ast
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, time
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -162,11 +163,53 @@ def test_the_entry_that_a_refusal_suggests_works(number, plan):
 
 
 @pytest.mark.parametrize(
-    "entry", ["911", "9911", "9,911", "0112", "*67911", "911#", "911,5", "+112", "74999", "1911"]
+    "entry",
+    [
+        *EMERGENCY,
+        *["911#", "911,5", "+112", "74999", "74000", "7474112", "741911", "8,000", "sip:911@pbx"],
+        *["9911", "91911", "749911", "*67911", "#31#112", "141999", "+1911", "0044999"],
+    ],
 )
 def test_an_emergency_number_cannot_be_listed_as_ordinary(entry):
     with pytest.raises(InputError, match="cannot be listed"):
         Rules(not_emergency=frozenset({entry}), outside_prefixes=frozenset({"74"}))
+
+
+@pytest.mark.parametrize("plan", [BARE, US, SIP, DE_PBX])
+@pytest.mark.parametrize("number", ["8000", "9000", "1911", "8110", "88000", "*1000", "*981000"])
+def test_a_number_behind_a_prefix_that_is_only_assumed_needs_its_own_entry(number, plan):
+    plan = replace(plan, extension_digits=7)
+    assert f'add "{number}"' in refusal(number, plan, not_emergency=frozenset({"8119"}))
+    assert dial(number, plan, not_emergency=frozenset({number})) == number
+
+
+@pytest.mark.parametrize(
+    ("number", "plan"),
+    [
+        ("9000", US_PBX),
+        ("8000", DialPlan("8")),
+        ("1911", DialPlan("9", extension_digits=0)),
+        ("1911", MOBILE),
+    ],
+)
+def test_an_entry_does_not_hold_on_a_line_where_it_calls_for_help(number, plan):
+    assert "it is the emergency number" in refusal(number, plan, not_emergency=frozenset({number}))
+
+
+@pytest.mark.parametrize("number", ["9999", "9112", "8911", "0112", "0110", "0119", "0000"])
+def test_the_usual_office_emergency_call_is_listable_only_beside_another_prefix(number):
+    entry = frozenset({number})
+    assert "cannot be listed" in refusal(number, not_emergency=entry)
+    rules = {"not_emergency": entry, "outside_prefixes": frozenset({"74"})}
+    assert dial(number, DialPlan("74"), **rules) == number
+    assert "it is the emergency number" in refusal(number, BARE, **rules)
+
+
+@pytest.mark.parametrize("plan", [*PLANS, DialPlan("8"), DialPlan("74", extension_digits=0)])
+def test_no_entry_opens_an_emergency_number_bare_or_behind_the_lines_prefix(plan):
+    for number in EMERGENCY + [plan.outside_prefix + number for number in EMERGENCY]:
+        for entry in (number, plan.outside_prefix + number):
+            assert "emergency number" in refusal(number, plan, not_emergency=frozenset({entry}))
 
 
 def test_the_allow_list_does_not_lift_the_emergency_rule():
