@@ -1,0 +1,136 @@
+"""How often the comparison with an approved recording is wrong, beside Chromaprint."""
+
+import itertools
+import json
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from pydantic import BaseModel
+
+from dialproof.daemon.bench.corpus import Half
+from dialproof.daemon.bench.sound_edits import CHANGED, UNCHANGED, Editor
+from dialproof.daemon.bench.sound_lines import Line, random_line
+from dialproof.ivr.audio.pcm import RATE, Pcm, samples
+from dialproof.ivr.errors import InputError, TesterError
+from dialproof.ivr.sound.compare import Print, compare
+from dialproof.ivr.text.expected import Match
+
+BASELINE = "Chromaprint at 0.9"
+_THRESHOLD = 0.9
+_BATCH = 20  # Starting fpcalc costs more than a fingerprint does.
+# Chromaprint's items lie 124 ms apart, and each covers the 2.6 s that follow it.
+_MOST_SHIFT = 8
+_RUN_OUT = samples(3)
+
+
+@dataclass(frozen=True)
+class Trial:
+    kind: str
+    approved: Pcm
+    heard: Pcm
+    lines: tuple[Line, Line]
+
+
+class Tally(BaseModel):
+    trials: int = 0
+    wrong: int = 0
+    unsure: int = 0
+    baseline_wrong: int = 0
+
+
+class SoundResult(BaseModel):
+    half: Half
+    seed: int
+    baseline: str = BASELINE
+    kinds: dict[str, Tally]
+
+    def rows(self) -> list[tuple[str, str, str]]:
+        """Each measure, with our figure and the baseline's."""
+        groups = {
+            "wrong verdicts": list(self.kinds),
+            "unchanged prompt fails": list(UNCHANGED),
+            "changed prompt passes": list(CHANGED),
+        }
+        rows = []
+        for measure, kinds in groups.items():
+            tallies = [self.kinds[kind] for kind in kinds]
+            total = sum(each.trials for each in tallies)
+            ours = f"{sum(each.wrong for each in tallies)} of {total}"
+            theirs = f"{sum(each.baseline_wrong for each in tallies)} of {total}"
+            rows.append((f"Sound: {measure}", ours, f"{theirs} ({self.baseline})"))
+        for measure, named in (("unchanged", UNCHANGED), ("changed", CHANGED)):
+            tallies = [self.kinds[kind] for kind in named]
+            ours = f"{sum(t.unsure for t in tallies)} of {sum(t.trials for t in tallies)}"
+            rows.append((f"Sound: {measure} prompt unsure", ours, "never says so"))
+        return rows
+
+
+def sound_trials(
+    count: int = 2000,
+    seed: int = 0,
+    half: Half = "tuning",
+    on_progress: Callable[[int], None] | None = None,
+) -> SoundResult:
+    """Half of the trials are changed prompts. `on_progress` gets the total as each one ends."""
+    if count < 1 or seed < 0:
+        raise InputError("The benchmark needs at least 1 trial, and a seed of 0 or more.")
+    kinds = {kind: Tally() for kind in UNCHANGED | CHANGED}
+    trials = itertools.islice(draw_trials("en", half, seed), count)
+    while batch := list(itertools.islice(trials, _BATCH)):
+        prints = fingerprints([pcm for each in batch for pcm in (each.approved, each.heard)])
+        for trial, one, other in zip(batch, prints[::2], prints[1::2], strict=True):
+            wrong: Match = "match" if trial.kind in CHANGED else "mismatch"
+            ours = compare(Print(trial.approved), trial.heard).verdict
+            theirs = "match" if likeness(one, other) >= _THRESHOLD else "mismatch"
+            tally = kinds[trial.kind]
+            tally.trials += 1
+            tally.wrong += ours == wrong
+            tally.unsure += ours == "unsure"
+            tally.baseline_wrong += theirs == wrong
+            if on_progress:
+                on_progress(count)
+    return SoundResult(half=half, seed=seed, kinds=kinds)
+
+
+def draw_trials(language: str, half: Half, seed: int) -> Iterator[Trial]:
+    """Without end. Half of the approved recordings came over a line too."""
+    rng = np.random.default_rng(seed)
+    editor = Editor(language, half, rng)
+    for pair in zip(itertools.cycle(UNCHANGED.items()), itertools.cycle(CHANGED.items())):
+        for kind, make in pair:
+            edit = make(editor)
+            first, later = random_line(rng) if rng.random() < 0.5 else Line(), random_line(rng)
+            approved, heard = first.play(edit.approved, rng), later.play(edit.played, rng)
+            yield Trial(kind, approved, heard, (first, later))
+
+
+def fingerprints(recordings: Sequence[Pcm]) -> list[np.ndarray]:
+    """Silence is added to each, since Chromaprint makes nothing of less than 3 s."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{number}.wav") for number in range(len(recordings))]
+        for path, pcm in zip(paths, recordings, strict=True):
+            soundfile.write(path, np.pad(pcm, (0, _RUN_OUT)), RATE)
+        try:
+            command = ["fpcalc", "-raw", "-json", "-length", "0", *map(str, paths)]
+            lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
+        except (OSError, subprocess.CalledProcessError) as exc:
+            raise TesterError(
+                "The benchmark cannot run fpcalc. Run: sudo apt install libchromaprint-tools"
+            ) from exc
+    return [np.array(json.loads(line)["fingerprint"], np.uint32) for line in lines]
+
+
+def likeness(one: np.ndarray, other: np.ndarray) -> float:
+    """The share of equal bits, at the best shift that keeps half of the shorter in play."""
+    most = min(_MOST_SHIFT, len(one) // 2, len(other) // 2)
+    shares = []
+    for shift in range(-most, most + 1):
+        a, b = one[max(shift, 0) :], other[max(-shift, 0) :]
+        size = min(len(a), len(b))
+        shares.append(1 - np.bitwise_count(a[:size] ^ b[:size]).mean() / 32)
+    return float(max(shares))
