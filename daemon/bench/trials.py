@@ -78,8 +78,9 @@ def _negated(text: str, rng: random.Random) -> list[str]:
 
 
 def _neighbours(text: str, corpus: Sequence[Prompt]) -> list[str]:
-    """The closest other prompts, leaving out those that would be spoken the same."""
-    others = {sound_of(scan(other.text), "en"): other.text for other in corpus}
+    """The closest other prompts, leaving out those that say the same."""
+    differing = (other.text for other in corpus if tokens(other.text) != tokens(text))
+    others = {sound_of(scan(other), "en"): other for other in differing}
     others.pop(sound_of(scan(text), "en"), None)
     closest = process.extract(
         text,

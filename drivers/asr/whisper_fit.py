@@ -58,4 +58,4 @@ def _most_frames(word: Word) -> int:
 
 def _fewest_frames(word: Word) -> float:
     """Fast speech, at the end of a phrase."""
-    return min(10, 3 + 0.75 * len(word.text.strip(".,!?")))
+    return min(9, 3 + 0.6 * len(word.text.strip(".,!?")))

@@ -13,7 +13,9 @@ from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.ports import Recogniser
 from dialproof.ivr.text.meaning import SLIPS, Kind
 from dialproof.ivr.text.normal import spoken
+from dialproof.ivr.text.sounds import sound_of
 from dialproof.ivr.text.spans import Comparison, Span
+from dialproof.ivr.text.spelling import corrected
 
 _WINDOW = samples(9)
 _MARGIN = samples(0.25)
@@ -27,10 +29,12 @@ class Evidence:
     """`odds` is how much better the heard words fit the audio than the expected ones, in nats.
 
     It is None if the engine cannot tell. `again` is what the second transcript has wrong there.
+    `steady` says that both transcripts have the same wrong words.
     """
 
     odds: float | None
     again: tuple[Span, ...]
+    steady: bool
 
     @property
     def agrees(self) -> bool:
@@ -68,7 +72,14 @@ def look(
         fits = recogniser.weigh(pcm, texts, language) if texts else []
         fit = dict(zip(texts, fits, strict=True))
         for span in inside:
-            yield span, Evidence(_odds(contests[span], fit), rivals[span])
+            twice = "".join(_sound(second, each) for each in rivals[span])
+            steady = bool(rivals[span]) and _sound(first, span) in twice
+            yield span, Evidence(_odds(contests[span], fit), rivals[span], steady)
+
+
+def _sound(comparison: Comparison, span: Span) -> str:
+    heard = comparison.heard.tokens[span.heard.start : span.heard.stop]
+    return sound_of(heard, comparison.expected.language)
 
 
 def _odds(contests: list[list[str]], fit: dict[str, float | None]) -> float | None:
@@ -140,7 +151,8 @@ def _contest(comparison: Comparison, window: range, span: Span) -> list[list[str
     start, end = (min(max(at, first), last) for at in heard.characters(span.heard))
     before, after = heard.text[first:start], heard.text[end:last]
     written = comparison.written(span.expected)
-    said = " ".join(spoken(written, comparison.expected.language))
+    language = comparison.expected.language
+    said = " ".join(corrected(word, language) for word in spoken(written, language))
     spellings = {written, said, said.capitalize()}
     if all(token.text.isdigit() for token in comparison.wanted(span.expected)):
         spellings.add("".join(token.text for token in comparison.wanted(span.expected)))

@@ -3,15 +3,12 @@
 import re
 from collections.abc import Sequence
 from enum import Enum
-from functools import cache
 from itertools import product
 
-from rapidfuzz.distance import OSA
-from spellchecker import SpellChecker
-
-from dialproof.ivr.text.languages import base_language, fold, negations, word_set
+from dialproof.ivr.text.languages import base_language, negations, word_set
 from dialproof.ivr.text.numbers import ORDINAL
 from dialproof.ivr.text.sounds import likeness, sound_of
+from dialproof.ivr.text.spelling import familiar, is_typo, known
 from dialproof.ivr.text.token import Token
 
 
@@ -90,14 +87,16 @@ def classify(
     if _is_typo(expected, heard, language) and not reverses:
         return Kind.TYPO
     if keys[0] != keys[1]:
-        return Kind.NUMBER
+        # "First" for "last" is a change of word, though only one of them counts.
+        ordinal = not all(keys) and ORDINAL in wanted + got and expected and heard
+        return Kind.WORD if ordinal else Kind.NUMBER
     if len({sum(word in negations(language) for word in side) for side in (wanted, got)}) > 1:
         return Kind.NEGATION
     if reverses:
         return Kind.OPPOSITE
     if language == "en" and _is_reworded(wanted, got, before):
         return Kind.REWORDED
-    if language == "en" and _stems(wanted) == _stems(got):
+    if language == "en" and _stems(wanted) == _stems(got) != []:
         return Kind.INFLECTION
     if _is_unfamiliar_and_alike(expected, heard, language):
         return Kind.NAME
@@ -142,17 +141,8 @@ def _reverses(wanted: list[str], got: list[str], after: str, language: str) -> b
 
 
 def _is_typo(expected: Sequence[Token], heard: Sequence[Token], language: str) -> bool:
-    """Each differing word of the flow is no word at all, and is a slip of the finger away."""
-    if len(expected) != len(heard):
-        return False
-    return all(
-        wanted.text == got.text
-        or (
-            wanted.text.isalpha()
-            and not known(wanted.text, language)
-            and known(got.said, language)
-            and OSA.distance(wanted.text, got.said) <= (2 if len(wanted.text) > 6 else 1)
-        )
+    return len(expected) == len(heard) and all(
+        wanted.text == got.text or is_typo(wanted.text, got.said, language)
         for wanted, got in zip(expected, heard, strict=True)
     )
 
@@ -164,24 +154,6 @@ def _is_unfamiliar_and_alike(
     alike = likeness(sound_of(expected, language), sound_of(heard, language))
     for side, least in ((expected, _NAME_LIKENESS), (heard, _GARBLE_LIKENESS)):
         words = gist([token.text for token in side])
-        if alike >= least and words and not any(known(word, language) for word in words):
+        if alike >= least and words and not any(familiar(word, language) for word in words):
             return True
     return False
-
-
-def known(word: str, language: str) -> bool:
-    """Whether this is a word of the language. With no dictionary for it, every word is."""
-    words = _dictionary(base_language(language))
-    return not words or not word.isalpha() or word in words
-
-
-@cache
-def _dictionary(language: str) -> frozenset[str]:
-    if language not in SpellChecker.languages():
-        return frozenset()
-    words = SpellChecker(language).word_frequency.keys()
-    return frozenset(word if word.isascii() else fold(word) for word in words)
-
-
-# Loading takes too long to do in the middle of a call.
-_dictionary("en")

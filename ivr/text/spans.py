@@ -20,6 +20,7 @@ from dialproof.ivr.text.values import plain_value
 
 # Real words this alike are as likely to be misheard as changed.
 _DOUBTFUL_LIKENESS = 0.6
+_MOST_PEELED = 12
 _SENTENCE_PAUSE = samples(0.5)
 _SENTENCE_WORDS = word_set("is are was has have will can please")
 
@@ -51,7 +52,7 @@ class Comparison:
             run = [step for step, _ in group]
             items = range(at, at := at + sum(step.expected is not None for step in run))
             if state == "differs":
-                self.spans.append(self._span(items, range(run[0].heard.start, run[-1].heard.stop)))
+                self.spans += self._peeled(items, range(run[0].heard.start, run[-1].heard.stop))
             elif state == "slot":
                 for index, step in zip(items, run, strict=True):
                     self._capture(index, step.heard)
@@ -87,6 +88,21 @@ class Comparison:
                     states[at] = "differs"
                     touched |= sources[at]
         return states
+
+    def _peeled(self, items: range, taken: range) -> list[Span]:
+        """A homophone or typo at either end is set apart, so that it clouds no other difference."""
+        whole = self._span(items, taken)
+        if whole.kind in SLIPS or not items or not taken or len(items) + len(taken) < 3:
+            return [whole]
+        for end, rest in ((slice(1), slice(1, None)), (slice(-1, None), slice(-1))):
+            if _whole_word(self.items, items[end][0]) and _whole_word(
+                self.heard.tokens, taken[end][0]
+            ):
+                edge = self._span(items[end], taken[end])
+                if edge.kind in (Kind.SAME_SOUND, Kind.TYPO) and len(items) < _MOST_PEELED:
+                    others = self._peeled(items[rest], taken[rest])
+                    return [edge, *others] if rest.start else [*others, edge]
+        return [whole]
 
     def _span(self, items: range, taken: range) -> Span:
         language = self.expected.language
@@ -172,6 +188,11 @@ class Comparison:
 def doubtful(span: Span) -> bool:
     """Whether the text alone leaves open that the engine misheard."""
     return span.kind in (Kind.WORD, Kind.INFLECTION) and span.likeness >= _DOUBTFUL_LIKENESS
+
+
+def _whole_word(items: Sequence[Item], at: int) -> bool:
+    """Not one digit of a number, or half of a contraction."""
+    return [item.start for item in items[max(0, at - 1) : at + 2]].count(items[at].start) == 1
 
 
 def _text(item: Item) -> str:

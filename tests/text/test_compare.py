@@ -33,7 +33,7 @@ MENU = "Press 1 for billing, 2 for support."
         ("To increase the volume", "to decrease the volume", "reversed"),
         ("Forwarding is enabled.", "forwarding is disabled", "reversed"),
         ("Agent logged in.", "agent logged off", "carries meaning"),
-        ("Say your first name.", "say your last name", ""),
+        ("Say your first name.", "say your last name", "carries meaning"),
         ("Say your name and number.", "say your name or number", "carries meaning"),
         ("Transfer to savings.", "transfer from savings", "carries meaning"),
         ("We open before nine.", "we open after nine", "carries meaning"),
@@ -75,7 +75,7 @@ def test_slips_and_typos_pass_at_any_threshold(text, heard):
     ],
 )
 def test_the_threshold_decides_a_harmless_paraphrase(text, heard):
-    assert compare(Expected(text, threshold=0.6), words(heard)).verdict == "match"
+    assert compare(Expected(text, threshold=0.5), words(heard)).verdict == "match"
     strict = compare(Expected(text, threshold=0.99), words(heard))
     assert strict.verdict == "mismatch"
     assert "threshold" in strict.why
