@@ -8,26 +8,28 @@ from typing import Self
 from dialproof.config import settings
 from dialproof.ivr.errors import LineError
 
-_SIP_PORT = 5060
+_SIP_PORTS = {"udp": 5060, "tcp": 5060, "tls": 5061}
 _MAX_PASSWORD = 256
 
 
 @dataclass(frozen=True)
 class Route:
-    remote: str  # IPv4 address:port
+    remote: str  # IPv4 address:port, or for TLS the name that the certificate must bear.
     local: str  # Our address towards it.
 
     @classmethod
-    def to(cls, target: str) -> Self:
+    def to(cls, target: str, transport: str) -> Self:
         """Blocks while the name is looked up, and sends nothing to the target."""
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-            probe.connect(host_and_port(target))
-            return cls("{}:{}".format(*probe.getpeername()), probe.getsockname()[0])
+            host, port = host_and_port(target, transport)
+            probe.connect((host, port))
+            remote = host if transport == "tls" else probe.getpeername()[0]
+            return cls(f"{remote}:{port}", probe.getsockname()[0])
 
 
-def host_and_port(target: str) -> tuple[str, int]:
+def host_and_port(target: str, transport: str) -> tuple[str, int]:
     host, _, port = target.partition(":")
-    return host.lower(), int(port or _SIP_PORT)
+    return host.lower(), int(port or _SIP_PORTS[transport])
 
 
 def read_password(line: settings.SipLine) -> str:

@@ -22,13 +22,18 @@ _BYE = os.strerror(errno.ECONNRESET)
 
 
 class SipCall:
-    def __init__(self, name: str, host: str, stack: Stack, *, keys_as_events: bool) -> None:
+    """A `guest` call goes to another host than the line's server."""
+
+    def __init__(
+        self, name: str, host: str, stack: Stack, *, keys_as_events: bool, guest: bool
+    ) -> None:
         self.audio = CallAudio()
         # Whether the far end's session description names RFC 4733 events, once it has sent one.
         self.takes_events: bool | None = None
         self.refusal: int | None = None
         self._name, self._host, self._stack = name, host, stack
         self._keys_as_events = keys_as_events
+        self.guest = guest
         self._timeline = Timeline(self.audio.inbox)
         self._reports = 0
         self._responded = self._rang = self._answered = self._over = self._sending = False
@@ -107,7 +112,7 @@ class SipCall:
         self.audio.outbox.drop()
         if not self._answered:
             self.refusal = status_of(reason)
-            outcome = unanswered(self._name, self._host, reason, rang=self._rang)
+            outcome = unanswered(self._name, self._host, reason, rang=self._rang, guest=self.guest)
             if isinstance(outcome, LineError):
                 self.audio.fail(outcome)
             else:

@@ -28,7 +28,6 @@ class SipLine:
         self._stack: Stack | None = None
         self._server: Route | None = None
         self._call: SipCall | None = None
-        self._calls_own_server = True
         self._going_on_hook = asyncio.Lock()
         self._registration_failure: str | None = None
         self._password = ""
@@ -91,9 +90,7 @@ class SipLine:
             local = self._server.local
         self._registration_failure = None
         self._stack = await Stack.start(self.name, self._take)
-        options = line.model_dump(
-            include={"server", "user", "auth_user", "registers", "transport", "codec"}
-        )
+        options = line.model_dump(include={"server", "user", "registers", "transport", "codec"})
         options |= {"password": self._password, "remote": self._server.remote}
         options |= {"local": local, "local_port": local_port or 0}
         if error := await self._stack.ask("open", _OPEN_S, options):
@@ -111,17 +108,19 @@ class SipLine:
         self._check_password()
         user, _, host = text.removeprefix("sip:").partition("@")
         # Only the server as configured gets the password: no other name, port or host does.
-        self._calls_own_server = not host or host_and_port(host) == host_and_port(line.server)
-        guest_of = None if self._calls_own_server else (await self._route_to(host)).remote
         host = host or line.server
-        self._call = SipCall(self.name, host, self._stack, keys_as_events=line.dtmf == "rfc4733")
+        guest = host_and_port(host, line.transport) != host_and_port(line.server, line.transport)
+        guest_of = (await self._route_to(host)).remote if guest else None
+        self._call = SipCall(
+            self.name, host, self._stack, keys_as_events=line.dtmf == "rfc4733", guest=guest
+        )
         order = {"uri": f"sip:{user.replace('#', '%23')}@{host}", "guest_of": guest_of}
         if error := await self._stack.ask("dial", _COMMAND_S, order):
             raise unreachable(self.name, host, error)
 
     async def _route_to(self, host: str) -> Route:
         try:
-            return await in_thread(lambda: Route.to(host), _LOOK_UP_S)
+            return await in_thread(lambda: Route.to(host, self._settings.transport), _LOOK_UP_S)
         except (OSError, TypeError, ValueError, OverflowError) as exc:
             reason = getattr(exc, "strerror", None) or "no such address was found"
             raise unreachable(self.name, host, reason) from exc
@@ -134,7 +133,7 @@ class SipLine:
         elif call := self._call:
             call.take(message)
             self._far_end_takes_events |= bool(call.takes_events)
-            if call.refusal in (401, 407) and self._calls_own_server and self._password:
+            if call.refusal in (401, 407) and not call.guest and self._password:
                 self._refused = self._password, time.monotonic()
 
     def _check_registration(self) -> None:

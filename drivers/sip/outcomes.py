@@ -24,7 +24,7 @@ def status_of(reason: str) -> int | None:
     return int(code) if len(code) == 3 and code.isdecimal() else None
 
 
-def unanswered(name: str, host: str, reason: str, *, rang: bool) -> Signal | LineError:
+def unanswered(name: str, host: str, reason: str, *, rang: bool, guest: bool) -> Signal | LineError:
     """A result, or our fault. What could be either is ours."""
     status = status_of(reason)
     if status is None:
@@ -35,6 +35,8 @@ def unanswered(name: str, host: str, reason: str, *, rang: bool) -> Signal | Lin
         # Our server had let the call through, so the trouble lies beyond it.
         return Signal.REJECTED
     remedy = _REMEDIES.get(status, "Look for the cause in the server's log.")
+    if guest and status in (401, 403, 407):
+        remedy = "It is not the line's server, so it gets no password. Give it a line of its own."
     return LineError(f"SIP line {name} could not call: {host} said {quoted(reason)}. {remedy}")
 
 
@@ -50,7 +52,7 @@ def unregistered(name: str, host: str, reason: str) -> LineError:
 def unreachable(name: str, host: str, reason: str) -> LineError:
     return LineError(
         f"SIP line {name} cannot reach {host}: {reason}. "
-        "Check the address, the transport and any firewall between."
+        "Check the address, the transport, any firewall between, and for TLS the certificate."
     )
 
 

@@ -7,8 +7,10 @@ while dialproof is busy, and still hangs up if dialproof is killed.
 import asyncio
 import contextlib
 import logging
+import os
 import signal
 import socket
+import ssl
 import sys
 import time
 
@@ -31,7 +33,8 @@ from dialproof.drivers.sip.channel import Channel, Message
 from dialproof.drivers.sip.wire import Wire
 
 _TICK_S = 0.02
-_KEY_GAP_S = 0.1
+# The stack returns after 100 ms, but takes 240 ms to send an event and repeat its end.
+_KEY_GAP_S = 0.2
 _READ_BYTES = 1 << 16
 _REGISTER_S = 8.0
 _REFRESH_S = 300
@@ -89,6 +92,10 @@ class Worker:
             f"sip_listen {options['local']}:{options['local_port']}",
             f"sip_transports {options['transport']}",
             "call_local_timeout 0",
+            "sip_verify_server yes",
+            f"sip_cafile {ssl.get_default_verify_paths().cafile or os.devnull}",
+            "dns_getaddrinfo yes",
+            "net_af ipv4",
             # Only to put packets in order. The line's timeline absorbs longer delays.
             "audio_jitter_buffer_ms 40-40",
             "audio_jitter_buffer_size 200",
@@ -112,7 +119,6 @@ class Worker:
             options["user"],
             domain,
             options["password"] if own else "",
-            auth_user=options.get("auth_user") if own else None,
             # As the outbound proxy, this one address gets every request that starts a dialog.
             registrar=f"{remote};transport={options['transport']}",
             reg_interval=_REFRESH_S if own and options["registers"] else 0,

@@ -17,7 +17,9 @@ def pytest_pyfunc_call(pyfuncitem):
     if os.environ.get(ISOLATED):
         return None
     unshare = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
-    loopback = ["sh", "-c", 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"', "sh"]
+    # The stack looks up no name, not even localhost, while 127.0.0.1 is the only address.
+    up = "ip link set lo up && ip address add 127.0.0.2/8 dev lo"
+    loopback = ["sh", "-c", f'(PATH=$PATH:/usr/sbin:/sbin; {up}) && exec "$@"', "sh"]
     test = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", pyfuncitem.nodeid]
     child = subprocess.run(
         [*unshare, *loopback, *test, f"--basetemp={pyfuncitem.funcargs['tmp_path']}"],

@@ -5,6 +5,8 @@ import logging
 import re
 import signal
 import socket
+import ssl
+import subprocess
 import time
 
 import numpy as np
@@ -91,7 +93,7 @@ async def test_registered_and_direct_calls_answer_the_challenge(tmp_path, monkey
         "registered": {"register": True, "password_file": file, "user": "201"},
         "direct": {"password_env": "TRUNK_PASSWORD", "user": "201"},
         "tcp": {"register": True, "password_file": file, "user": "201", "transport": "tcp"},
-        "auth_user": {"password_file": file, "auth_user": "201", "bind": "127.0.0.1:5999"},
+        "bound": {"password_file": file, "user": "201", "bind": "127.0.0.1:5999"},
     }
 
     async def check(name, options):
@@ -141,15 +143,59 @@ async def test_only_the_configured_server_gets_credentials(tmp_path):
         sipp(tmp_path, TALKS, user="201") as curious,
         sipp(tmp_path, TALKS) as plain,
     ):
-        options = {"password_file": file, "auth_user": "201"}
+        options = {"password_file": file, "user": "201"}
         async with opened(sip_line(own.address, **options)) as line:
             with pytest.raises(LineError, match="not the line's server"):
                 await answered(line, Cleared(f"sip:100@{curious.address}"))
             await answered(line, Cleared(f"sip:100@{plain.address}"))
             await answered(line, Cleared(f"sip:100@{own.address}"))
-        assert "INVITE" in curious.requests()
+        # It would answer a digest of the real password.
+        assert "INVITE" in curious.requests() and "SIP/2.0 200" not in curious.log()
         assert 'username="201"' in own.log()
-        assert "Authorization" not in curious.log() + plain.log()
+        assert "Authorization" not in plain.log()
+
+
+@in_loop
+async def test_tls_speaks_only_to_a_trusted_certificate_with_the_servers_name(
+    tmp_path, monkeypatch
+):
+    def certificate(name, host):
+        key, cert = tmp_path / f"{name}.key", tmp_path / f"{name}.pem"
+        command = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256"
+        names = f"-subj /CN={name} -addext subjectAltName=DNS:{host}"
+        files = ["-keyout", key, "-out", cert]
+        subprocess.run([*command.split(), *names.split(), *files], capture_output=True, check=True)
+        return cert, key
+
+    hosts = {"right": "localhost", "misnamed": "pbx.example", "untrusted": "localhost"}
+    pairs = {name: certificate(name, host) for name, host in hosts.items()}
+    (trusted := tmp_path / "trusted").write_text(
+        pairs["right"][0].read_text() + pairs["misnamed"][0].read_text()
+    )
+    monkeypatch.setenv("SSL_CERT_FILE", str(trusted))
+
+    async def check(name, pair):
+        async def refuse_as_busy(reader, writer):
+            heads.append(head := (await reader.readuntil(b"\r\n\r\n")).decode())
+            copied = "".join(re.findall(r"^(?:Via|From|To|Call-ID|CSeq):.*\n", head, re.M))
+            writer.write(f"SIP/2.0 486 Busy\r\n{copied}Content-Length: 0\r\n\r\n".encode())
+            await reader.read()
+            writer.close()
+
+        heads, context = [], ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(*pair)
+        async with await asyncio.start_server(refuse_as_busy, "127.0.0.1", 0, ssl=context) as pbx:
+            server = f"localhost:{pbx.sockets[0].getsockname()[1]}"
+            async with opened(sip_line(server, transport="tls")) as line:
+                if name == "right":
+                    await line.dial(NUMBER)
+                    assert signals(await until(line, Signal.BUSY)) == ["busy"]
+                else:
+                    with pytest.raises(LineError, match="certificate"):
+                        await answered(line)
+        assert len(heads) == (name == "right")
+
+    await side_by_side(check, pairs)
 
 
 @in_loop
@@ -207,7 +253,7 @@ async def test_the_course_of_a_call(tmp_path):
             await listen(line, 5)
 
     async def transfers(line, pbx):
-        with pytest.raises(LineError, match="sip:200@.*REFER"):
+        with pytest.raises(LineError, match=r"sip:200@.*REFER"):
             await listen(line, 10)
         assert pbx.requests().count("INVITE") == 1
 

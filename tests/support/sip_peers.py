@@ -38,7 +38,7 @@ def send(text):
 
 
 def expect(method, action=""):
-    return f'<recv request="{method}">{action and f"<action>{action}</action>"}</recv>'
+    return f'<recv request="{method}" rrs="true">{action and f"<action>{action}</action>"}</recv>'
 
 
 def reply(status, more="", *, sdp=False, to="[last_To:];tag=pbx", cseq="[last_CSeq:]"):
@@ -49,7 +49,7 @@ def reply(status, more="", *, sdp=False, to="[last_To:];tag=pbx", cseq="[last_CS
 
 def request(method, more=""):
     return send(
-        f"{method} sip:caller@[remote_ip]:[remote_port] SIP/2.0\n"
+        f"{method} [next_url] SIP/2.0\n"
         "Via: SIP/2.0/[transport] [local_ip]:[local_port];branch=[branch]\n"
         "From:[$called];tag=pbx\nTo:[$caller]\n[last_Call-ID:]\n"
         f"CSeq: 1 {method}\nContact: <sip:pbx@[local_ip]:[local_port]>\n{more}Content-Length: 0\n"
@@ -122,13 +122,19 @@ def _running(command, peer, ready):
         )
     try:
         deadline = time.monotonic() + 30
-        while ready not in peer.log():
+        while not ready():
             assert process.poll() is None and time.monotonic() < deadline, peer.log()
             time.sleep(0.05)
         yield peer
     finally:
         process.kill()
         process.wait()
+
+
+def _is_bound(port):
+    """sipp prints nothing when it is ready."""
+    tables = "".join(Path("/proc/net", kind).read_text() for kind in ("udp", "tcp"))
+    return f":{port:04X} 00000000:0000" in tables
 
 
 def _new_peer(folder):
@@ -143,7 +149,7 @@ def sipp(folder, numbers, *, user=None, options=()):
     (peer.folder / "pbx.xml").write_text(_scenario(numbers, user))
     command = f"sipp -sf pbx.xml -i 127.0.0.1 -p {port} -mi 127.0.0.1 -mp {port + 2} -nostdin"
     trace = "-ci 127.0.0.1 -trace_msg -message_file messages.log"
-    return _running([*command.split(), *trace.split(), *options], peer, "Scenario Screen")
+    return _running([*command.split(), *trace.split(), *options], peer, lambda: _is_bound(port))
 
 
 def debian_baresip(folder, prompt):
@@ -157,4 +163,5 @@ def debian_baresip(folder, prompt):
         f"net_interface 127.0.0.1\naudio_source aufile,{prompt}\naudio_player aubridge,nil\n"
         f"{modules}module_tmp account.so\nmodule_app menu.so\n"
     )
-    return _running(["stdbuf", "-o0", "baresip", "-f", "."], peer, "baresip is ready")
+    command = ["stdbuf", "-o0", "baresip", "-f", "."]
+    return _running(command, peer, lambda: "baresip is ready" in peer.log())

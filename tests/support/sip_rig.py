@@ -26,7 +26,6 @@ _LEAD = samples(0.4)
 
 
 def require_isolation():
-
     assert os.environ.get(ISOLATED), "SIP tests belong in tests/sip"
 
 
