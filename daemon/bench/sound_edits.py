@@ -37,8 +37,10 @@ class Editor:
 
     def __init__(self, language: str, half: Half, rng: np.random.Generator) -> None:
         self._rng = rng
-        self._corpus = prompts(language, half)
-        self._audio = {each: read_audio(each.path) for each in self._corpus}
+        # Some recordings are filed under two names.
+        distinct = {read_audio(each.path).tobytes(): each for each in prompts(language, half)}
+        self._audio = {each: np.frombuffer(data, np.int16) for data, each in distinct.items()}
+        self._corpus = list(self._audio)
         lengths = {each: len(_spoken(pcm)) for each, pcm in self._audio.items()}
         self._prompts = [each for each in self._corpus if lengths[each] >= _SHORTEST_PROMPT]
         # One of each text, so that a replacement is always another word.

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dialproof.ivr.sound.align import NOTHING, Path
+from dialproof.ivr.sound.packets import concealed
 from dialproof.ivr.sound.spectrum import (
     BANDS,
     Flags,
@@ -19,6 +20,9 @@ from dialproof.ivr.sound.spectrum import (
 )
 
 _DB = np.float32(10 / np.log(10))
+_CUT_OFF = 4  # A band that is this many times weaker than most.
+_OVERHANG = 7  # In slices.
+_CUT_DB = 4
 _BLUR = blur_matrix(1.0)
 _SMOOTH = 2 * _BLUR - _BLUR @ _BLUR  # Keeps the slope at a filter's edge.
 
@@ -66,9 +70,12 @@ def _line_gain(approved: Spectrum, heard: Spectrum, path: Path) -> Floats:
 
 def measure(approved: Spectrum, heard: Spectrum, path: Path) -> Distance:
     gain = _line_gain(approved, heard, path)
-    ours = _along(heard, path.heard) * gain
-    theirs = _along(approved, path.approved)
-    floor = 3 * np.maximum(heard.noise * gain, approved.noise) + approved.loud / (300 * BANDS)
+    # What is left of a band that the line cuts off is noise, and leakage from its neighbours.
+    passed = np.minimum(_CUT_OFF * np.median(gain) / gain, 1) ** 2
+    ours = _along(heard, path.heard) * (gain * passed)
+    theirs = _along(approved, path.approved) * passed
+    loud = approved.loud * float(approved.balance @ passed)
+    floor = 3 * np.maximum(heard.noise * gain, approved.noise) * passed + loud / (300 * BANDS)
     hidden = float(floor.sum())
     our_level, their_level = across_bands(ours), across_bands(theirs)
     level = np.maximum(our_level, their_level)
@@ -86,23 +93,42 @@ def measure(approved: Spectrum, heard: Spectrum, path: Path) -> Distance:
     ):
         invented = _comfort_noise(spectrum)[slices] & (other < 0)
         apart[invented], own[invented] = 0, other[invented]
-    lost = _lost(path, apart, heard_db, approved_db)
+    made_up = concealed(heard)[path.heard] | concealed(approved)[path.approved]
+    # A lost packet keeps the timing. A gap beside speech that has no partner is a pause.
+    alone = ~path.paired & (np.maximum(heard_db, approved_db) > 3)
+    for start, stop in runs(made_up):
+        made_up[start:stop] = alone[max(start - 5, 0) : stop + 5].sum() < 4
+    apart[made_up] = 0
+    lost = made_up | _lost(path, apart, heard_db, approved_db)
     lasting = np.zeros_like(apart)
     lasting[~lost] = np.sort(around(apart[~lost], 7), axis=1)[:, 6]
-    _count_overhang(lasting, apart, heard_db, approved_db)
-    _count_overhang(lasting, apart, approved_db, heard_db)
-    loud_db = float(_DB * np.log(approved.loud / hidden))
+    for way in (slice(None), slice(None, None, -1)):
+        _count_overhang(lasting[way], apart[way], heard_db[way], approved_db[way])
+        _count_overhang(lasting[way], apart[way], approved_db[way], heard_db[way])
+        _count_cut(lasting[way], path.heard[way], heard_db[way], approved, path.approved[way])
+    loud_db = float(_DB * np.log(loud / hidden))
     return Distance(apart, lasting, lost, heard_db, approved_db, loud_db)
 
 
 def _count_overhang(lasting: Floats, apart: Floats, one_db: Floats, other_db: Floats) -> None:
-    """Count even a short sound that goes on after the other side has ended."""
+    """Count even a short sound that goes on past the end of the other side."""
     going = np.flatnonzero(other_db > np.clip(one_db - 9, -3, 0))
     if len(going):
         over = going[-1] + 1 + np.flatnonzero(one_db[going[-1] + 1 :] > 2)
-        if len(over) >= 7:
-            least = np.minimum(apart[over], np.sort(apart[over])[-7])
+        if len(over) >= _OVERHANG:
+            least = np.minimum(apart[over], np.sort(apart[over])[-_OVERHANG])
             lasting[over] = np.maximum(lasting[over], least)
+
+
+def _count_cut(
+    lasting: Floats, ours: Indices, heard_db: Floats, approved: Spectrum, theirs: Indices
+) -> None:
+    """Audio that stops in mid-sound lacks the rest, even if its noise would have hidden that."""
+    edge = int(np.flatnonzero(ours != NOTHING)[-1])
+    rest = theirs[edge + 1 :]
+    due = np.flatnonzero(approved.speech[rest] & (approved.level[rest] > approved.loud / 100))
+    if len(due) >= _OVERHANG and heard_db[max(edge - 1, 0)] > 2:
+        lasting[edge + 1 + due] = np.maximum(lasting[edge + 1 + due], _CUT_DB)
 
 
 def _apart_db(ours: Floats, theirs: Floats, floor: Floats, trust: Floats) -> Floats:

@@ -71,6 +71,15 @@ def _band_power(pcm: Pcm) -> Floats:
     return power
 
 
+def _loud(held: Floats) -> float:
+    """The level of loud speech, however much noise or silence surrounds it."""
+    peak = held.max()
+    strong = np.sort(held[held >= peak / 300])
+    noise = strong[len(strong) // 4]
+    strong = strong[strong >= min(2 * noise, peak / 4)]
+    return float(strong[len(strong) * 2 // 3])
+
+
 class Spectrum:
     """A stretch of audio's band powers, its steady noise, and which slices hold speech."""
 
@@ -79,8 +88,7 @@ class Spectrum:
         self.power = _band_power(pcm)
         self.level = across_bands(self.power)
         held = np.sort(around(self.level, 3), axis=1)[:, 3]  # Clicks do not survive a median.
-        strong = held[held >= held.max() / 300]
-        self.loud = float(np.sort(strong)[len(strong) * 3 // 4])
+        self.loud = _loud(held)
         self.noise = self._noise(held)
         quiet = max(2.5 * float(self.noise.sum()), self.loud / 1000, _LEAST_POWER)
         self.speech: Flags = held > quiet
@@ -96,8 +104,13 @@ class Spectrum:
     @property
     def is_tone(self) -> bool:
         """Whether nearly all of the power lies in a few bands."""
-        bands = np.sort(self.power.sum(axis=0))
-        return bool(bands[-5:].sum() > 0.95 * bands.sum())
+        return bool(np.sort(self.balance)[-5:].sum() > 0.95)
+
+    @cached_property
+    def balance(self) -> Floats:
+        """Each band's share of all the power."""
+        bands = self.power.sum(axis=0)
+        return np.asarray(bands / (bands.sum() + 1e-9), np.float32)
 
     def _noise(self, held: Floats) -> Floats:
         """The quietest slices near the speech, without the dead silence that pads a file."""
