@@ -24,6 +24,8 @@ from support.replay import Replayer
 from support.rigs import FLOW, VOICE
 from support.sound_rig import CARD, private_sound, sound_server
 
+pytestmark = pytest.mark.realtime
+
 
 @pytest.fixture(autouse=True)
 def _no_sound_devices(tmp_path, monkeypatch):

@@ -25,6 +25,8 @@ from support.rigs import (
     signals,
 )
 
+pytestmark = pytest.mark.realtime
+
 SIMCOM = {
     "AT+CPCMREG?": ["+CPCMREG: 0", "OK"],
     "AT+CPIN?": ["+CPIN: READY", "OK"],

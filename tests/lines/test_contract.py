@@ -26,6 +26,8 @@ from support.rigs import (
     until_sent,
 )
 
+pytestmark = pytest.mark.realtime
+
 
 @pytest.fixture
 def on_every_rig(tmp_path):

@@ -65,6 +65,7 @@ def test_a_hole_spoils_speech_and_only_a_long_one_spoils_keys(sound, hole, spoil
     assert outbox.skip_to(outbox.written + hole) == spoils
 
 
+@pytest.mark.realtime
 @in_loop
 async def test_our_own_stall_does_not_use_up_a_time_out():
     bell, loop, done = Bell(), asyncio.get_running_loop(), []
@@ -77,6 +78,7 @@ async def test_our_own_stall_does_not_use_up_a_time_out():
     assert await bell.until(lambda: done, 0.6)
 
 
+@pytest.mark.realtime
 @in_loop
 async def test_a_blocked_call_is_abandoned_and_undone_when_it_returns():
     release, undone = threading.Event(), []

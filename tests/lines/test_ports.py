@@ -18,6 +18,8 @@ from dialproof.ivr.errors import LineError
 from support.replay import ScriptedModem
 from support.rigs import FLOW, NUMBER, in_loop, listen, modem_rig, side_by_side
 
+pytestmark = pytest.mark.realtime
+
 TIOCGEXCL = 0x80045440
 
 

@@ -21,6 +21,7 @@ from support.rigs import (
 )
 
 
+@pytest.mark.realtime
 @in_loop
 async def test_a_recorded_trace_replays_to_the_real_driver(tmp_path):
     async def busy_call(line):
@@ -42,6 +43,7 @@ async def test_a_recorded_trace_replays_to_the_real_driver(tmp_path):
     assert modem.commands == recorded
 
 
+@pytest.mark.realtime
 @in_loop
 async def test_a_trace_holds_no_number_key_or_audio(tmp_path):
     async def check(name, switches):

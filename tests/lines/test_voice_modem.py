@@ -25,6 +25,8 @@ from support.rigs import (
     until_sent,
 )
 
+pytestmark = pytest.mark.realtime
+
 
 def switch_cases(*settings):
     return {text: dict(pair.split("=") for pair in text.split()) for text in settings}

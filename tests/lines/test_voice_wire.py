@@ -26,6 +26,8 @@ from support.rigs import (
     until_sent,
 )
 
+pytestmark = pytest.mark.realtime
+
 
 @asynccontextmanager
 async def call(link, replies=None, **options):

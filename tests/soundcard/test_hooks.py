@@ -40,6 +40,7 @@ def dtr(monkeypatch):
     return levels
 
 
+@pytest.mark.realtime
 @in_loop
 async def test_the_relay_holds_the_line_only_during_a_call(pty, dtr):
     hook = DtrHook(os.ttyname(pty[1]))
@@ -59,6 +60,7 @@ async def test_the_relay_holds_the_line_only_during_a_call(pty, dtr):
         await hook.off_hook()
 
 
+@pytest.mark.realtime
 @in_loop
 async def test_a_port_that_cannot_work_a_relay_is_refused(pty, tmp_path):
     (tmp_path / "file").touch()
@@ -88,6 +90,7 @@ class Screen:
         os.write(self.master, keys)
 
 
+@pytest.mark.realtime
 @in_loop
 async def test_a_person_is_asked_for_one_line_at_a_time(pty, monkeypatch):
     screen, terminal = Screen(pty, monkeypatch), Terminal()
@@ -107,6 +110,7 @@ async def test_a_person_is_asked_for_one_line_at_a_time(pty, monkeypatch):
     await eventually(lambda: screen.shows("Line lobby: put the handset down."))
 
 
+@pytest.mark.realtime
 @in_loop
 async def test_a_person_who_has_left_is_an_error(pty, monkeypatch):
     Screen(pty, monkeypatch)
@@ -114,6 +118,7 @@ async def test_a_person_who_has_left_is_an_error(pty, monkeypatch):
         await PersonHook("desk", Terminal(patience_s=0.1)).off_hook()
 
 
+@pytest.mark.realtime
 @pytest.mark.realtime
 @in_loop
 async def test_the_settings_choose_the_hook_and_a_person_needs_a_terminal(tmp_path):

@@ -12,22 +12,19 @@ import numpy as np
 import pytest
 
 import support
-from dialproof.config.folders import EXAMPLES
-from dialproof.daemon.store.flows import read_flow
 from dialproof.drivers.modem.hook import ModemHook
 from dialproof.drivers.sim.options import Faults, Habits
 from dialproof.drivers.sim.rack import SimulatedModems
 from dialproof.drivers.sim.system import PhoneSystem
 from dialproof.drivers.soundcard.line import SoundLine
-from dialproof.drivers.tts.flite import FliteVoice
 from dialproof.ivr.audio.frame import Signal
 from dialproof.ivr.audio.pcm import join, samples, to_pcm
 from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.errors import InputError, LineError
 from support.cli import dialproof
-from support.engines import vosk_model
 from support.rigs import FLOW, VOICE, eventually, in_loop, listen, signals, until_sent
 from support.sound_rig import CARD, cable_to, private_sound
+from support.walking import EXAMPLE, EXAMPLE_FILE, SPEAKER, settings_for
 
 pytestmark = pytest.mark.realtime
 
@@ -54,25 +51,14 @@ async def stall_portaudio(seconds):
 
 
 def test_the_example_flow_is_walked_behind_a_pbx_with_echo(tmp_path):
-    flow_file, settings = EXAMPLES / "billing.flow.json", tmp_path / "settings.toml"
     habits = Habits(outside_prefix="9", ring_s=0.6)
-    voice = FliteVoice(speaker="rms")  # The test model hears the default one say "reach billing".
-    system = PhoneSystem(read_flow(flow_file, {}), voice, (), Faults(noise_dbfs=-60), habits)
+    system = PhoneSystem(EXAMPLE, SPEAKER, (), Faults(noise_dbfs=-60), habits)
     with cable_to(system, tmp_path, echo=True) as cable:
-        settings.write_text(f"""
-            [[line]]
-            name = "hybrid"
-            kind = "sound"
-            input = "hybrid"
-            output = "hybrid"
-            rate = 44100
-            hook = "modem"
-            hook_device = "{cable.hook_device}"
-            outside_prefix = "9"
-            after_prefix = "dial_tone"
-        """)
-        options = ("--config", settings, "--model", vosk_model(), "--json")
-        done = dialproof("test", flow_file, "--number", "555-0100", *options)
+        card = {"kind": "sound", "input": "hybrid", "output": "hybrid", "rate": 44100}
+        hook = {"hook": "modem", "hook_device": cable.hook_device}
+        plan = {"outside_prefix": "9", "after_prefix": "dial_tone"}
+        options = ("--config", settings_for(tmp_path, **card, **hook, **plan), "--json")
+        done = dialproof("test", EXAMPLE_FILE, "--number", "555-0100", *options)
         assert cable.seizure() is None
     assert done.returncode == 0, done.stdout + done.stderr
     assert [call["verdict"] for call in json.loads(done.stdout)["calls"]] == ["pass", "pass"]

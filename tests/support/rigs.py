@@ -60,21 +60,33 @@ class Bench:
     number: Cleared
     system: PhoneSystem
     modems: SimulatedModems | None = None
+    settings: dict | None = None  # The same line, as a [[line]] table.
 
 
 @asynccontextmanager
 async def modem_rig(
-    flow, folder, faults=None, habits=None, *, switches=None, speed=1.0, lockstep=False, **options
+    flow,
+    folder,
+    faults=None,
+    habits=None,
+    *,
+    switches=None,
+    speed=1.0,
+    lockstep=False,
+    voice=VOICE,
+    **options,
 ):
     folder.mkdir(exist_ok=True)
     link, audio_link = folder / "modem", folder / "audio"
     habits = habits or Habits(ring_s=0.6)
-    system = await asyncio.to_thread(PhoneSystem, flow, VOICE, (), faults, habits)
+    system = await asyncio.to_thread(PhoneSystem, flow, voice, (), faults, habits)
     cellular = (switches or {}).get("family") in CELLULAR
     if cellular:
         line = CellularModem(str(link), str(audio_link), **options)
+        settings = {"kind": "cellular", "device": str(link), "audio_device": str(audio_link)}
     else:
         line = VoiceModem(str(link), lockstep=lockstep, **options)
+        settings = {"kind": "modem", "device": str(link)}
     with SimulatedModems(
         system,
         [link],
@@ -84,7 +96,7 @@ async def modem_rig(
         lockstep=lockstep,
     ) as modems:
         try:
-            yield Bench(line, NUMBER, system, modems)
+            yield Bench(line, NUMBER, system, modems, settings)
         finally:
             await line.close()
 

@@ -105,12 +105,13 @@ async def _talk(call, simulated):
 
 
 @asynccontextmanager
-async def sip_rig(flow, folder, faults=None, habits=None, **options):
+async def sip_rig(flow, folder, faults=None, habits=None, *, voice=VOICE, **options):
     habits = habits or Habits(ring_s=0.6)
-    system = await asyncio.to_thread(PhoneSystem, flow, VOICE, (), faults, habits)
+    system = await asyncio.to_thread(PhoneSystem, flow, voice, (), faults, habits)
     line = sip_line(EXCHANGE, **options)
     try:
-        yield Bench(line, Cleared(exchange().connect(system)), system)
+        table = {"kind": "sip", "server": EXCHANGE, **options}
+        yield Bench(line, Cleared(exchange().connect(system)), system, settings=table)
     finally:
         await line.close()
 
