@@ -12,8 +12,9 @@ import tomli
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from dialproof.config import settings
-from dialproof.config.settings import Settings, Table
+from dialproof.config import alerts, serve, settings
+from dialproof.config.settings import Settings
+from dialproof.config.table import Table
 
 SYSTEM_FILE = Path("/etc/dialproof/dialproof.toml")
 MAX_BYTES = 10**6
@@ -32,6 +33,9 @@ TABLES: dict[tuple[str, ...], type[Table]] = {
     ("tones", "custom"): settings.CustomTone,
     ("dialling",): settings.Dialling,
     ("dialling", "quiet_hours"): settings.QuietPeriod,
+    ("serve",): serve.Serve,
+    ("housekeeping",): serve.Housekeeping,
+    ("alerts",): alerts.Alerts,
     **{("line", kind): table for kind, table in _LINE_KINDS.items()},
 }
 _NEEDS_KIND = f"needs a kind: one of {', '.join(_LINE_KINDS)}"

@@ -1,6 +1,5 @@
 """The settings file's keys. dialproof.toml, beside this file, explains each one."""
 
-import os
 import re
 from datetime import time
 from pathlib import Path
@@ -9,7 +8,6 @@ from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -20,22 +18,12 @@ from pydantic import (
     model_validator,
 )
 
+from dialproof.config.alerts import Alerts
+from dialproof.config.serve import Housekeeping, Serve
+from dialproof.config.table import File, Lower, Table, Text, beside_the_file, shaped
+
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
-
-
-def _shaped(pattern: str, wanted: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise ValueError(f"must be {wanted}")
-        return text
-
-    return AfterValidator(check)
-
-
-def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    folder: Path = (info.context or {}).get("folder", Path())
-    return folder / os.path.expanduser(path)
 
 
 def _known_zone(name: str) -> str:
@@ -63,16 +51,10 @@ def _clock_time(value: object) -> object:
     raise ValueError('must be a 24-hour time such as "22:00"')
 
 
-_Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
-_Text = Annotated[str, _shaped(r"[^\x00-\x1f\x7f]{1,255}", "1 to 255 characters on one line")]
-_Prefix = Annotated[str, _shaped(r"[0-9]{0,8}", 'up to 8 digits, such as "0"')]
+_Prefix = Annotated[str, shaped(r"[0-9]{0,8}", 'up to 8 digits, such as "0"')]
 _Clock = Annotated[time, BeforeValidator(_clock_time)]
-_Numbers = Annotated[tuple[_Text, ...], Field(max_length=10_000)]
+_Numbers = Annotated[tuple[Text, ...], Field(max_length=10_000)]
 _Address = Annotated[str, AfterValidator(_host_and_port)]
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class CustomTone(Table):
@@ -93,21 +75,21 @@ class CustomTone(Table):
 
 
 class Tones(Table):
-    country: Annotated[Literal["us", "uk", "de", "fr", "au", "in", "jp"], _Lower] | None = None
+    country: Annotated[Literal["us", "uk", "de", "fr", "au", "in", "jp"], Lower] | None = None
     custom: tuple[CustomTone, ...] = Field(default=(), max_length=64)
 
 
 class QuietPeriod(Table):
     start: _Clock = time(0)
     end: _Clock = time(0)
-    days: tuple[Annotated[Weekday, _Lower], ...] = Field(default=WEEKDAYS, min_length=1)
+    days: tuple[Annotated[Weekday, Lower], ...] = Field(default=WEEKDAYS, min_length=1)
 
 
 class Dialling(Table):
     answer_timeout_seconds: float = Field(default=45, ge=1, le=300, strict=True)
     prompt_timeout_seconds: float = Field(default=15, ge=1, le=900, strict=True)
     max_call_minutes: float = Field(default=10, gt=0, le=15, strict=True)
-    emergency_numbers: tuple[Annotated[str, _shaped("[0-9]{2,15}", "2 to 15 digits")], ...] = ()
+    emergency_numbers: tuple[Annotated[str, shaped("[0-9]{2,15}", "2 to 15 digits")], ...] = ()
     not_emergency: _Numbers = ()
     allow: _Numbers | None = None
     max_calls_per_hour: StrictInt | None = Field(default=None, ge=1, le=100_000)
@@ -118,37 +100,37 @@ class Dialling(Table):
 class BaseLine(Table):
     """What every kind of line has: a name and a dial plan."""
 
-    name: _Text
-    outside_prefix: Annotated[str, _shaped(r"[0-9*#]{0,16}", 'up to 16 keys, such as "9"')] = ""
+    name: Text
+    outside_prefix: Annotated[str, shaped(r"[0-9*#]{0,16}", 'up to 16 keys, such as "9"')] = ""
     after_prefix: Literal["nothing", "pause", "dial_tone"] = "nothing"
     extension_digits: StrictInt = Field(default=5, ge=0, le=15)
     extensions: _Numbers = ()
-    country_code: Annotated[str, _shaped("[1-9][0-9]{0,2}", 'digits such as "44"')] | None = None
+    country_code: Annotated[str, shaped("[1-9][0-9]{0,2}", 'digits such as "44"')] | None = None
     national_prefix: _Prefix | None = None
-    international_prefix: Annotated[str, _shaped("[0-9]{1,8}", 'digits such as "00"')] | None = None
+    international_prefix: Annotated[str, shaped("[0-9]{1,8}", 'digits such as "00"')] | None = None
 
 
 class ModemLine(BaseLine):
     kind: Literal["modem"] = "modem"
-    device: _Text
+    device: Text
     blind_dial: StrictBool = False
 
 
 class CellularLine(BaseLine):
     kind: Literal["cellular"] = "cellular"
     after_prefix: Literal["nothing"] = "nothing"  # The whole number goes out in one message.
-    device: _Text
-    audio_device: _Text
-    family: Annotated[Literal["simcom", "quectel", "huawei"], _Lower] | None = None
+    device: Text
+    audio_device: Text
+    family: Annotated[Literal["simcom", "quectel", "huawei"], Lower] | None = None
     keys: Literal["command", "audio"] = "command"
 
 
 class SoundLine(BaseLine):
     kind: Literal["sound"] = "sound"
-    input: _Text
-    output: _Text
+    input: Text
+    output: Text
     hook: Literal["modem", "dtr", "person"]
-    hook_device: _Text | None = None
+    hook_device: Text | None = None
     rate: StrictInt | None = Field(default=None, ge=8000, le=192_000)
 
     @model_validator(mode="after")
@@ -167,18 +149,18 @@ class SipLine(BaseLine):
     kind: Literal["sip"] = "sip"
     after_prefix: Literal["nothing"] = "nothing"
     server: _Address
-    user: Annotated[str, _shaped(r"[0-9A-Za-z+._-]{1,64}", "letters, digits and + . _ -")] = (
+    user: Annotated[str, shaped(r"[0-9A-Za-z+._-]{1,64}", "letters, digits and + . _ -")] = (
         "dialproof"
     )
-    password_file: Annotated[Path, AfterValidator(_beside_the_file)] | None = None
+    password_file: File | None = None
     password_env: (
-        Annotated[str, _shaped(r"[A-Za-z_][A-Za-z0-9_]*", "an environment variable's name")] | None
+        Annotated[str, shaped(r"[A-Za-z_][A-Za-z0-9_]*", "an environment variable's name")] | None
     ) = None
     registers: StrictBool = Field(default=False, validation_alias="register")
-    transport: Annotated[Literal["udp", "tcp", "tls"], _Lower] = "udp"
+    transport: Annotated[Literal["udp", "tcp", "tls"], Lower] = "udp"
     bind: _Address | None = None
-    dtmf: Annotated[Literal["rfc4733", "inband"], _Lower] = "rfc4733"
-    codec: Annotated[Literal["pcmu", "pcma"], _Lower] = "pcmu"
+    dtmf: Annotated[Literal["rfc4733", "inband"], Lower] = "rfc4733"
+    codec: Annotated[Literal["pcmu", "pcma"], Lower] = "pcmu"
     dials_plus: StrictBool = True
 
     @model_validator(mode="after")
@@ -194,14 +176,17 @@ LineSettings = ModemLine | CellularLine | SoundLine | SipLine
 class Settings(Table):
     model_config = ConfigDict(populate_by_name=True)
 
-    model: _Text | None = None
+    model: Text | None = None
     tones: Tones = Tones()
     dialling: Dialling = Dialling()
+    serve: Serve = Serve()
+    alerts: Alerts = Alerts()
+    housekeeping: Housekeeping = Housekeeping()
     lines: tuple[Annotated[LineSettings, Field(discriminator="kind")], ...] = Field(
         default=(), validation_alias="line", max_length=1000
     )
 
     @field_validator("model")
     @classmethod
-    def _folder_beside_the_file(cls, model: str | None, info: ValidationInfo) -> str | None:
-        return str(_beside_the_file(Path(model), info)) if model and "/" in model else model
+    def _folderbeside_the_file(cls, model: str | None, info: ValidationInfo) -> str | None:
+        return str(beside_the_file(Path(model), info)) if model and "/" in model else model

@@ -34,11 +34,11 @@ class LinePool:
         self._changed = asyncio.Event()
         self._recoveries: set[asyncio.Task[None]] = set()
 
-    async def open(self) -> None:
+    async def open(self, *, may_all_fail: bool = False) -> None:
         """Raises LineError if no line at all can be used."""
         await asyncio.gather(*map(self._try_open, self.ports))
         faulty = [port for port in self.ports if port.fault]
-        if len(faulty) == len(self.ports):
+        if len(faulty) == len(self.ports) and not may_all_fail:
             raise LineError("\n".join(str(port.fault) for port in faulty))
         for port in faulty:
             self._on_note(f"{port.fault} Going on without it.")
@@ -64,9 +64,14 @@ class LinePool:
             port.busy = False
             if port.fault:
                 self._start_recovery(port)
-            self._announce()
+            self.announce()
 
-    def _announce(self) -> None:
+    @property
+    def next_change(self) -> asyncio.Event:
+        """Set when a line comes free, is given up, or answers again."""
+        return self._changed
+
+    def announce(self) -> None:
         self._changed.set()
         self._changed = asyncio.Event()
 
@@ -92,9 +97,9 @@ class LinePool:
         while port.fault:
             if not port.given_up and loop.time() > give_up_at:
                 port.given_up = True
-                self._announce()
+                self.announce()
             await asyncio.sleep(_RETRY_S)
             await self._try_open(port)
         if was_down:
             self._on_note(f"Line {port.line.name} answers again.")
-        self._announce()
+        self.announce()

@@ -1,6 +1,6 @@
 """Gathers all that a run needs, so that whatever is missing is known before anything is dialled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -46,13 +46,17 @@ def secret_keys(flow: Flow, paths: Sequence[FlowPath]) -> dict[int, str]:
 
 
 def choose_recogniser(
-    model: str | None, flow: Flow, paths: Sequence[FlowPath], data_dir: Path
+    model: str | None,
+    flow: Flow,
+    paths: Sequence[FlowPath],
+    data_dir: Path,
+    load: Callable[[Path], Recogniser] = load_recogniser,
 ) -> Recogniser | None:
     """None if the user asked for no model, or none fits and every prompt has a recording."""
     if model == NO_MODEL:
         return None
     try:
-        recogniser = load_recogniser(find_model(model))
+        recogniser = load(find_model(model))
     except EngineError:
         if model is None and _all_approved(flow, paths, ApprovedRecordings(data_dir, flow)):
             return None

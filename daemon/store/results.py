@@ -25,6 +25,11 @@ def save_recording(path: Path, recording: Recording) -> None:
             write_audio(draft, recording.heard)
 
 
+def remove_recording(path: Path) -> None:
+    _echo_free(path).unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
+
+
 def read_heard(path: Path) -> Pcm:
     return read_audio(_echo_free(path) if _echo_free(path).exists() else path, channel=0)
 

@@ -1,0 +1,1 @@
+"""Wakes someone, only for a real fault."""

@@ -1,0 +1,158 @@
+"""Stores a simulation's result: the audio first, then everything else in one transaction."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from dialproof.daemon.runs.configuration import Configuration
+from dialproof.daemon.runs.queue import Job, drop, settle_run, status_of
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.database import Database, new_id, stamp
+from dialproof.daemon.store.hours import Hours
+from dialproof.daemon.store.results import remove_recording, save_recording
+from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE, Metric
+from dialproof.ivr.metrics.evaluate import Output, evaluate, verdict_of
+from dialproof.ivr.metrics.transcript import end_reason
+from dialproof.ivr.record.call import CallRecord, Recording, Verdict
+
+AUDIO = "audio"
+Measured = Mapping[str, tuple[Metric, Output]]
+
+
+@dataclass(frozen=True)
+class Call:
+    """One attempt, with its metrics."""
+
+    began: datetime
+    hours: Hours
+    record: CallRecord
+    measured: Measured
+    # Relative to the data folder.
+    audio: str | None
+
+    @property
+    def verdict(self) -> Verdict:
+        return judged(self.record, self.measured)[0]
+
+
+def measure(configuration: Configuration, hours: Hours, record: CallRecord) -> Measured:
+    """Adherence is reported under the run's own flow metric, whatever the hours."""
+    measured = {}
+    for metric_id, metric in configuration.metrics.items():
+        is_flow = metric.metric_type == IVR_FLOW_ADHERENCE
+        if is_flow and metric_id != configuration.flow_metric_id:
+            output = Output("SKIPPED", explanation="The call walked another metric's flow.")
+        elif metric.reads_words and hours != "open":
+            output = _without_target(evaluate(metric, record), hours)
+        else:
+            output = evaluate(metric, record)
+        measured[metric_id] = metric, output
+    return measured
+
+
+def _without_target(output: Output, hours: Hours) -> Output:
+    if output.passed is not False:
+        return output
+    why = f"{output.explanation} Its target is for opening hours, and this call expected {hours}."
+    return Output(output.status, output.value, None, why.strip())
+
+
+def judged(record: CallRecord, measured: Measured) -> tuple[Verdict, str]:
+    verdict = verdict_of(record, (output for _, output in measured.values()))
+    missed = (
+        f"{m.metric_name}: {o.explanation}" for m, o in measured.values() if o.passed is False
+    )
+    return verdict, record.why if verdict == record.verdict else " ".join(missed)
+
+
+def keep_audio(station: Station, record: CallRecord, recording: Recording | None) -> str | None:
+    """Under a new name, so that a result being replaced keeps its own until the end."""
+    if recording is None or not len(recording.received):
+        return None
+    name = f"{AUDIO}/{stamp()[:10]}/{uuid.uuid4().hex}.wav"
+    try:
+        save_recording(station.data_dir / name, recording)
+    except OSError as exc:
+        record.notes.append(f"The recording could not be saved: {exc.strerror}.")
+        return None
+    return name
+
+
+def counted(calls: Sequence[Call]) -> Call:
+    """A pass on any attempt settles it. A redial that went wrong does not undo a failure."""
+    failed = [call for call in calls if call.verdict == "fail"]
+    expected = [call for call in failed if call.hours == failed[0].hours]
+    return calls[-1] if calls[-1].verdict == "pass" or not failed else expected[-1]
+
+
+def finish(station: Station, job: Job, configuration: Configuration, calls: Sequence[Call]) -> None:
+    db, result = station.db, counted(calls)
+    verdict, why = judged(result.record, result.measured)
+    with db.write():
+        if job.is_resimulation and not result.record.line_seconds:
+            unused = [call.audio for call in calls]
+            drop(db, job.ticket, verdict, why)
+        elif not db.execute("DELETE FROM queue WHERE seq = ?", (job.ticket,)).rowcount:
+            unused = [call.audio for call in calls]  # It was cancelled.
+        else:
+            sql = "DELETE FROM attempts WHERE simulation_id = ? RETURNING audio"
+            unused = [audio for (audio,) in db.rows(sql, (job.simulation_id,))]
+            _store(db, job, configuration, calls, result)
+        if db.row("SELECT 1 FROM runs WHERE id = ?", (job.run_id,)):
+            settle_run(db, job.run_id)
+    for audio in filter(None, unused):
+        remove_recording(station.data_dir / audio)
+
+
+def _store(
+    db: Database, job: Job, configuration: Configuration, calls: Sequence[Call], result: Call
+) -> None:
+    for number, call in enumerate(calls, 1):
+        db.insert(
+            "attempts",
+            simulation_id=job.simulation_id,
+            number=number,
+            counts=call is result,
+            flow_metric_id=configuration.flow_metric(call.hours)[0],
+            create_time=stamp(call.began),
+            audio=call.audio,
+            record=call.record.model_dump_json(exclude_defaults=True),
+        )
+    db.execute("DELETE FROM metric_outputs WHERE simulation_id = ?", (job.simulation_id,))
+    store_outputs(db, job.simulation_id, result.measured)
+    verdict, why = judged(result.record, result.measured)
+    # A call that only expected the wrong side of closing time was no failure.
+    failed_first = any(c.verdict == "fail" and c.hours == result.hours for c in calls)
+    db.update(
+        "simulations",
+        job.simulation_id,
+        status=status_of(verdict),
+        configuration_id=job.configuration_id,
+        test_case=job.case.model_dump_json(exclude_defaults=True),
+        mutation_name=configuration.mutation_name,
+        verdict=verdict,
+        why=why,
+        end_reason=end_reason(result.record),
+        hours=result.hours if configuration.agent.metadata.opening_hours else None,
+        passed_on_redial=verdict == "pass" and failed_first,
+        line_seconds=round(sum(call.record.line_seconds for call in calls), 2),
+        error_message=why if verdict == "error" else None,
+        update_time=stamp(),
+    )
+    db.insert("news", run_id=job.run_id, simulation_id=job.simulation_id)
+
+
+def store_outputs(db: Database, simulation_id: str, measured: Measured) -> None:
+    """An output that is there already keeps its id."""
+    for metric_id, (metric, output) in measured.items():
+        db.execute(
+            "INSERT INTO metric_outputs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (simulation_id, metric_id) DO UPDATE SET "
+            "(metric_name, status, value, passed, explanation, create_time) = "
+            "(?4, ?5, ?6, ?7, ?8, ?9)",
+            (
+                *(new_id(26), simulation_id, metric_id, metric.metric_name),
+                *(output.status, output.value, output.passed, output.explanation, stamp()),
+            ),
+        )

@@ -1,0 +1,168 @@
+"""Makes a run, and puts its calls in the queue."""
+
+import itertools
+import json
+import random
+from collections.abc import Iterable, Sequence
+
+from dialproof.daemon.runs.configuration import Configuration, resolve
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.database import Database, new_id, stamp
+from dialproof.daemon.store.errors import Invalid, parse
+from dialproof.daemon.store.kinds import TEMPLATES, TEST_CASES, Stored
+from dialproof.daemon.store.resources import Launch, Options, RunMetadata, TestCase
+from dialproof.daemon.store.runs import Run, get_run
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.model import Flow
+from dialproof.ivr.flow.paths import Path
+from dialproof.ivr.flow.replay import replay
+
+# A week of calls on ten lines.
+MAX_SIMULATIONS = 100_000
+
+
+def path_of(flow: Flow, case: TestCase) -> Path:
+    if not case.script_turns:
+        raise InputError(f"It is of type {case.input_type}. Only a SCRIPT can walk a flow.")
+    return replay(flow, [turn.turn for turn in case.script_turns], case.expected_nodes)
+
+
+def launch_run(
+    station: Station,
+    launch: Launch,
+    *,
+    template_id: str | None = None,
+    schedule_id: str | None = None,
+) -> Run:
+    db, options = station.db, launch.options
+    # All the checking comes first, so that the write lock is not held for it.
+    with db.read():
+        named = filter(None, (launch.mutation_id, *launch.mutation_ids))
+        variants = {key: resolve(station, launch, key) for key in (None, *dict.fromkeys(named))}
+        cases = chosen_cases(db, launch.test_set_id, options)
+    if (count := len(cases) * options.iteration_count * len(variants)) > MAX_SIMULATIONS:
+        raise Invalid(("options", f"That is {count:,} calls; a run takes {MAX_SIMULATIONS:,}."))
+    for configuration in variants.values():
+        check_cases(configuration, cases)
+
+    run_id, now = new_id(), stamp()
+    common = {key: getattr(launch, key) for key in ("agent_id", "persona_id", "test_set_id")}
+    common |= {"status": "IN QUEUE", "create_time": now, "update_time": now}
+    with db.write():
+        saved = {key: configuration.save(db) for key, configuration in variants.items()}
+        db.insert(
+            "runs",
+            id=run_id,
+            source="schedule" if schedule_id else "manual",
+            template_id=template_id,
+            schedule_id=schedule_id,
+            configuration_id=saved[None],
+            flow_version=variants[None].flow_version,
+            concurrency=options.concurrency,
+            launch=launch.model_dump_json(exclude_none=True),
+            **common,
+        )
+        set_tags(db, run_id, launch.metadata.tags)
+        texts = [case.fields.model_dump_json(exclude_defaults=True) for case in cases]
+        for iteration, (position, case), (mutation_id, configuration) in itertools.product(
+            range(1, options.iteration_count + 1), enumerate(cases), variants.items()
+        ):
+            simulation_id = new_id()
+            db.insert(
+                "simulations",
+                id=simulation_id,
+                run_id=run_id,
+                test_case_id=case.id,
+                mutation_id=mutation_id,
+                mutation_name=configuration.mutation_name,
+                position=position,
+                iteration=iteration,
+                configuration_id=saved[mutation_id],
+                test_case=texts[position],
+                **common,
+            )
+            enqueue(db, simulation_id, configuration, saved[mutation_id], texts[position])
+        db.execute("UPDATE queue SET scheduled = ? WHERE run_id = ?", (bool(schedule_id), run_id))
+        return get_run(db, run_id)
+
+
+def launches_of(db: Database, template_id: str, tags: Sequence[str] = ()) -> list[Launch]:
+    """A template makes one run for each agent, persona and test set."""
+    template = TEMPLATES.get(db, template_id).fields
+    options = Options.model_validate(template.model_dump())
+    metadata = {"display_name": template.display_name, "tags": [*template.tags, *tags]}
+    launches = []
+    for agent_id, persona_id, test_set_id in itertools.product(
+        template.agent_ids, template.persona_ids, template.test_set_ids
+    ):
+        own_cases = _owned_by(db, test_set_id, template.test_case_ids or ())
+        if template.test_case_ids and not own_cases:
+            continue
+        launches.append(
+            Launch(
+                agent_id=agent_id,
+                persona_id=persona_id,
+                test_set_id=test_set_id,
+                metric_ids=template.metric_ids,
+                mutation_ids=_owned_by(db, agent_id, template.mutation_ids),
+                options=options.model_copy(update={"test_case_ids": own_cases or None}),
+                metadata=parse(RunMetadata, {"customer": template.metadata, **metadata}),
+            )
+        )
+    if not launches:
+        raise Invalid(("test_case_ids", "None of the template's test cases is left."))
+    return launches
+
+
+def launch_template(station: Station, template_id: str, tags: Sequence[str] = ()) -> list[Run]:
+    with station.db.write():
+        launches = launches_of(station.db, template_id, tags)
+        return [launch_run(station, launch, template_id=template_id) for launch in launches]
+
+
+def _owned_by(db: Database, parent_id: str, ids: Iterable[str]) -> list[str]:
+    rows = db.rows("SELECT id FROM resources WHERE parent_id = ?", (parent_id,))
+    owned = {row["id"] for row in rows}
+    return [item_id for item_id in ids if item_id in owned]
+
+
+def chosen_cases(db: Database, test_set_id: str, options: Options) -> list[Stored[TestCase]]:
+    cases = TEST_CASES.all(db, test_set_id)
+    if wanted := set(options.test_case_ids or ()):
+        if missing := wanted - {case.id for case in cases}:
+            text = f"The test set has no test case {min(missing)!r}."
+            raise Invalid(("options.test_case_ids", text))
+        cases = [case for case in cases if case.id in wanted]
+    if not cases:
+        raise Invalid(("test_set_id", "The test set has no test cases. Add or generate some."))
+    if 0 < options.sub_sample_size < len(cases):
+        rng = random.Random(options.sub_sample_seed)
+        cases = [cases[i] for i in sorted(rng.sample(range(len(cases)), options.sub_sample_size))]
+    return cases
+
+
+def check_cases(configuration: Configuration, cases: Iterable[Stored[TestCase]]) -> None:
+    flow = configuration.flow()
+    for case in cases:
+        try:
+            path_of(flow, case.fields)
+        except InputError as exc:
+            raise Invalid(("test_set_id", f"Test case {case.id} cannot be run. {exc}")) from exc
+
+
+def enqueue(
+    db: Database, simulation_id: str, configuration: Configuration, saved_as: str, case: str
+) -> None:
+    db.execute(
+        "INSERT INTO queue (simulation_id, run_id, configuration_id, test_case, lines, scheduled) "
+        "SELECT id, run_id, ?, ?, ?, 0 FROM simulations WHERE id = ?",
+        (saved_as, case, json.dumps(configuration.agent.metadata.lines), simulation_id),
+    )
+
+
+def set_tags(db: Database, run_id: str, tags: Iterable[str]) -> None:
+    with db.write():
+        get_run(db, run_id)
+        db.execute("DELETE FROM run_tags WHERE run_id = ?", (run_id,))
+        for tag in tags:
+            db.insert("run_tags", run_id=run_id, tag=tag)

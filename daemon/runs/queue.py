@@ -1,0 +1,167 @@
+"""The queue of calls. It lies in the database, so any process can add to it or cancel."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from dialproof.daemon.store.database import Database, stamp
+from dialproof.daemon.store.errors import NotNow
+from dialproof.daemon.store.resources import Launch, TestCase
+from dialproof.daemon.store.runs import ACTIVE, Run, Status, count_simulations, get_run
+from dialproof.ivr.record.call import Verdict
+
+_WORST_FIRST: tuple[Verdict, ...] = ("fail", "error", "unsure", "not_run", "pass")
+# A long manual run must not stop the monitoring, so every fourth call may be a scheduled one.
+_MANUAL_IN_A_ROW = 3
+INTERRUPTED = "dialproof stopped during this call."
+
+
+def status_of(verdict: Verdict) -> Status:
+    """A status says whether the test was made. Only the verdict speaks of the phone system."""
+    return "FAILED" if verdict == "error" else "CANCELLED" if verdict == "not_run" else "COMPLETED"
+
+
+@dataclass(frozen=True)
+class Job:
+    ticket: int
+    simulation_id: str
+    # Counts up over all simulations, and stays the same in a resimulation.
+    serial: int
+    run_id: str
+    configuration_id: str
+    case: TestCase
+    lines: list[str]
+    # None leaves it to the settings.
+    redials: int | None
+    is_resimulation: bool
+
+
+class Turns:
+    """Decides whose call is next: manual runs first, and each run in its turn."""
+
+    def __init__(self) -> None:
+        self._last_served: dict[str, int] = {}
+        self._served = 0
+        self._manual_in_a_row = 0
+
+    def claim(self, db: Database, can_start: Callable[[Sequence[str]], bool]) -> Job | None:
+        """`can_start` is given the names of the lines that a call may use."""
+        scheduled_first = self._manual_in_a_row >= _MANUAL_IN_A_ROW
+        runs = db.rows(f"SELECT id, concurrency FROM runs WHERE status IN {ACTIVE}")
+        self._last_served = {run_id: self._last_served.get(run_id, 0) for run_id, _ in runs}
+        candidates = []
+        for run_id, concurrency in runs:
+            sql = "SELECT count(*) FROM queue WHERE run_id = ? AND started = 1"
+            if (started := db.rows(sql, (run_id,))[0][0]) < concurrency:
+                candidates += [
+                    (bool(scheduled) != scheduled_first, started, self._last_served[run_id], ticket)
+                    for lines, ticket, scheduled in db.rows(
+                        "SELECT lines, min(seq), scheduled FROM queue "
+                        "WHERE run_id = ? AND started = 0 GROUP BY lines",
+                        (run_id,),
+                    )
+                    if can_start(json.loads(lines))
+                ]
+        for is_second_choice, _, _, ticket in sorted(candidates):
+            if job := _start(db, ticket):
+                self._served += 1
+                self._last_served[job.run_id] = self._served
+                is_manual = is_second_choice == scheduled_first
+                self._manual_in_a_row = self._manual_in_a_row + 1 if is_manual else 0
+                return job
+        return None
+
+
+def _start(db: Database, ticket: int) -> Job | None:
+    """None if it was cancelled just now."""
+    with db.write():
+        row = db.row(
+            "SELECT q.*, s.seq AS serial, s.verdict, r.launch, r.source FROM queue q "
+            "JOIN simulations s ON s.id = q.simulation_id JOIN runs r ON r.id = q.run_id "
+            "WHERE q.seq = ?",
+            (ticket,),
+        )
+        if row is None:
+            return None
+        db.execute("UPDATE queue SET started = 1 WHERE seq = ?", (ticket,))
+        db.update("simulations", row["simulation_id"], status="IN PROGRESS", update_time=stamp())
+        settle_run(db, row["run_id"])
+    redials = Launch.model_validate_json(row["launch"]).options.redials
+    return Job(
+        ticket,
+        row["simulation_id"],
+        row["serial"],
+        row["run_id"],
+        row["configuration_id"],
+        TestCase.model_validate_json(row["test_case"]),
+        json.loads(row["lines"]),
+        0 if redials is None and row["source"] != "schedule" else redials,
+        row["verdict"] is not None,
+    )
+
+
+def cancelled_among(db: Database, tickets: Sequence[int]) -> list[int]:
+    sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT seq FROM queue)"
+    return [ticket for (ticket,) in db.rows(sql, (json.dumps(tickets),))]
+
+
+def settle_run(db: Database, run_id: str) -> None:
+    """Bring a run's status and verdict into line with its simulations. Call it in a write."""
+    statuses, verdicts = count_simulations(db, run_id)
+    [(before, cancelled)] = db.rows("SELECT status, cancelled FROM runs WHERE id = ?", (run_id,))
+    verdict = None
+    if any(statuses[status] for status in ACTIVE):
+        status = "IN QUEUE" if set(+statuses) == {"IN QUEUE"} else "IN PROGRESS"
+    else:
+        verdict = next((verdict for verdict in _WORST_FIRST if verdicts[verdict]), "not_run")
+        if cancelled and statuses["CANCELLED"]:
+            status = "CANCELLED"
+        else:
+            status = next((s for s in ("COMPLETED", "FAILED") if statuses[s]), "CANCELLED")
+        if before in ACTIVE:
+            db.insert("news", run_id=run_id)
+    db.update("runs", run_id, status=status, verdict=verdict, update_time=stamp())
+
+
+def drop(db: Database, ticket: int, verdict: Verdict, why: str) -> str | None:
+    """End a job that made no whole call, and return its run. An earlier result stands."""
+    with db.write():
+        row = db.row(
+            "SELECT s.id, s.run_id, s.verdict FROM queue q "
+            "JOIN simulations s ON s.id = q.simulation_id WHERE q.seq = ?",
+            (ticket,),
+        )
+        if row is None:
+            return None
+        db.execute("DELETE FROM queue WHERE seq = ?", (ticket,))
+        if row["verdict"]:
+            kept = f"The resimulation was not completed, so the earlier result stands. {why}"
+            result = {"status": status_of(row["verdict"]), "error_message": kept}
+        else:
+            result = {"status": status_of(verdict), "verdict": verdict, "why": why}
+            if verdict == "error":
+                result |= {"error_message": why, "end_reason": "PIPELINE_ERROR"}
+                db.insert("news", run_id=row["run_id"], simulation_id=row["id"])
+        db.update("simulations", row["id"], update_time=stamp(), **result)
+        return str(row["run_id"])
+
+
+def cancel_run(db: Database, run_id: str) -> Run:
+    """Calls under way are hung up within a second. Finished ones keep their results."""
+    with db.write():
+        if get_run(db, run_id).status not in ACTIVE:
+            raise NotNow("The run has already ended, so there is nothing to cancel.")
+        for (ticket,) in db.rows("SELECT seq FROM queue WHERE run_id = ?", (run_id,)):
+            drop(db, ticket, "not_run", "Cancelled.")
+        db.update("runs", run_id, cancelled=True)
+        settle_run(db, run_id)
+        return get_run(db, run_id)
+
+
+def end_interrupted(db: Database) -> int:
+    """For a daemon that starts or stops: calls under way become errors, and the rest wait."""
+    with db.write():
+        tickets = db.rows("SELECT seq FROM queue WHERE started = 1")
+        for run_id in {drop(db, ticket, "error", INTERRUPTED) for (ticket,) in tickets}:
+            settle_run(db, str(run_id))
+        return len(tickets)

@@ -1,0 +1,92 @@
+"""Makes a simulation again in place: the same ids, with the latest configuration."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from dialproof.daemon.runs.configuration import Configuration, load_configuration, resolve
+from dialproof.daemon.runs.launch import check_cases, enqueue
+from dialproof.daemon.runs.queue import settle_run
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.database import stamp
+from dialproof.daemon.store.errors import Invalid, NotNow
+from dialproof.daemon.store.kinds import (
+    AGENTS,
+    METRICS,
+    MUTATIONS,
+    PERSONAS,
+    TEST_CASES,
+    TEST_SETS,
+    Kind,
+    Stored,
+)
+from dialproof.daemon.store.resources import TestCase
+from dialproof.daemon.store.runs import ACTIVE, Run, Simulation, get_run, get_simulation
+from dialproof.ivr.errors import InputError
+
+
+@dataclass(frozen=True)
+class Resimulation:
+    simulation_id: str
+    queued: bool
+    message: str
+
+
+def resimulate(station: Station, simulation_id: str) -> str:
+    """Queues it again with the latest configuration, and returns its run's id.
+
+    Raises NotNow with the reason for a rejection.
+    """
+    db = station.db
+    with db.write():
+        simulation = get_simulation(db, simulation_id)
+        run = get_run(db, simulation.run_id)
+        if run.source == "upload":
+            raise NotNow("It belongs to a conversation upload, which cannot be resimulated.")
+        if simulation.status in ACTIVE:
+            state = "queued" if simulation.status == "IN QUEUE" else "running"
+            raise NotNow(f"It is currently {state}. Wait for it to finish.")
+        configuration, case = _latest(station, run, simulation)
+        text = case.fields.model_dump_json(exclude_defaults=True)
+        enqueue(db, simulation_id, configuration, configuration.save(db), text)
+        db.update("simulations", simulation_id, status="IN QUEUE", update_time=stamp())
+        settle_run(db, run.id)
+        return run.id
+
+
+def _latest(
+    station: Station, run: Run, simulation: Simulation
+) -> tuple[Configuration, Stored[TestCase]]:
+    db = station.db
+    tested = load_configuration(db, simulation.configuration_id)
+    needed: list[tuple[Kind[Any], str | None]] = [
+        (AGENTS, run.agent_id),
+        (PERSONAS, run.persona_id),
+        (TEST_SETS, run.test_set_id),
+        (TEST_CASES, simulation.test_case_id),
+        (MUTATIONS, simulation.mutation_id),
+        *((METRICS, metric_id) for metric_id in tested.metrics),
+    ]
+    for kind, item_id in needed:
+        if item_id and not kind.find(db, item_id):
+            name = kind.name.replace("_", " ")
+            raise NotNow(f"Its {name} has been deleted since the run. Launch a new run instead.")
+    case = TEST_CASES.get(db, simulation.test_case_id)
+    try:
+        configuration = resolve(station, run.launch, simulation.mutation_id)
+        check_cases(configuration, [case])
+    except Invalid as exc:
+        raise NotNow(f"The latest configuration cannot be run. {exc}") from exc
+    return configuration, case
+
+
+def resimulate_all(station: Station, simulation_ids: Iterable[str]) -> list[Resimulation]:
+    """A rejection skips that one, and the rest are still queued."""
+    results = []
+    for simulation_id in dict.fromkeys(simulation_ids):
+        try:
+            resimulate(station, simulation_id)
+            results.append(Resimulation(simulation_id, True, "Queued."))
+        except InputError as exc:
+            results.append(Resimulation(simulation_id, False, str(exc)))
+    return results

@@ -1,0 +1,132 @@
+"""Makes the calls of one simulation: the first, and those that confirm its failure."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+from dialproof.daemon.runs.configuration import Configuration
+from dialproof.daemon.runs.dial import Dialler, not_dialled
+from dialproof.daemon.runs.engines import shared_recogniser
+from dialproof.daemon.runs.finish import Call, keep_audio, measure
+from dialproof.daemon.runs.launch import path_of
+from dialproof.daemon.runs.pool import Port
+from dialproof.daemon.runs.prepare import choose_recogniser, make_tester
+from dialproof.daemon.runs.queue import Job
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.hours import Hours
+from dialproof.daemon.store.secrets import Suspensions
+from dialproof.ivr.errors import DialproofError, InputError
+from dialproof.ivr.flow.model import Flow
+from dialproof.ivr.flow.paths import Path, plan_paths
+from dialproof.ivr.grading.blame import doubt_relayed_keys
+from dialproof.ivr.record.call import CallRecord, Recording
+from dialproof.ivr.walker.tester import Memory
+
+_LOG = logging.getLogger(__name__)
+
+# Takes the lines that have been tried, and prefers another.
+Lease = Callable[[Sequence[str]], contextlib.AbstractAsyncContextManager[Port]]
+
+
+@dataclass
+class Shared:
+    """What the calls of one run, with one configuration, have in common."""
+
+    configuration: Configuration
+    flows: dict[Hours, tuple[Flow, Memory]] = field(default_factory=dict)
+    # By line, a call that shows that the line's keys get through.
+    witnesses: dict[str, CallRecord] = field(default_factory=dict)
+
+    def flow(self, hours: Hours) -> tuple[Flow, Memory]:
+        if hours not in self.flows:
+            self.flows[hours] = self.configuration.flow(hours), Memory()
+        return self.flows[hours]
+
+
+@dataclass(frozen=True)
+class Simulating:
+    station: Station
+    job: Job
+    shared: Shared
+    lease: Lease
+    on_node: Callable[[Port, str], None]
+    lockstep: bool = False
+
+    async def calls(self) -> list[Call]:
+        redials = self.job.redials
+        redials = self.station.settings.serve.redials if redials is None else redials
+        calls: list[Call] = []
+        for _ in range(1 + redials):
+            possible = self._hours()
+            calls.append(await self._call(possible[0], calls))
+            # Near opening or closing time, the phone system's clock may differ from ours.
+            for hours in list(dict.fromkeys([*possible, *self._hours()]))[1:]:
+                if calls[-1].verdict == "fail":
+                    calls.append(await self._call(hours, calls))
+            if calls[-1].verdict != "fail":
+                break
+        return calls
+
+    def _hours(self) -> list[Hours]:
+        opening = self.shared.configuration.agent.metadata.opening_hours
+        return opening.at(datetime.now(UTC)) if opening else ["open"]
+
+    async def _call(self, hours: Hours, earlier: Sequence[Call]) -> Call:
+        began = datetime.now(UTC)
+        path = await asyncio.to_thread(self._path, hours)
+        tried = [call.record.line for call in earlier if call.record.line]
+        recording = None
+        try:
+            if full := self.station.disk_fault():
+                record = not_dialled(path, f"Not dialled: {full}.", is_fault=False)
+            else:
+                record, recording = await self._dial(path, hours, tried)
+        except DialproofError as exc:
+            record = not_dialled(path, str(exc), is_fault=True)
+        audio = await asyncio.to_thread(keep_audio, self.station, record, recording)
+        call = Call(began, hours, record, measure(self.shared.configuration, hours, record), audio)
+        # What was heard stays out of the log.
+        fault = record.first_divergence
+        detail = f"{fault.kind} at {fault.node!r}" if fault else record.tester_fault or ""
+        names = {"run": self.job.run_id, "call": self.job.simulation_id, "line": record.line}
+        _LOG.info("Attempt %d: %s %s", len(earlier) + 1, call.verdict, detail, extra=names)
+        return call
+
+    def _path(self, hours: Hours) -> Path:
+        flow, _ = self.shared.flow(hours)
+        if hours == "open":
+            return path_of(flow, self.job.case)
+        if self.job.case.expected_nodes:
+            with contextlib.suppress(InputError):
+                return path_of(flow, self.job.case)
+        # The case was written for the day's menu, so calls take this flow's paths in turn.
+        paths = plan_paths(flow, cover_edges=True).paths
+        return paths[self.job.serial % len(paths)]
+
+    async def _dial(
+        self, path: Path, hours: Hours, tried: Sequence[str]
+    ) -> tuple[CallRecord, Recording | None]:
+        dialler = await asyncio.to_thread(self._dialler, path, hours, afresh=bool(tried))
+        async with self.lease(tried) as port, dialler.secrets_of(path):
+            record, recording = await dialler.dial(path, port, lambda n: self.on_node(port, n))
+        witnesses = self.shared.witnesses
+        if record.verdict == "pass" and any(key.kind == "keys" for key in record.keys):
+            witnesses[port.line.name] = record
+        elif port.line.relays_keys and port.line.name not in witnesses:
+            doubt_relayed_keys([record])
+        return record, recording
+
+    def _dialler(self, path: Path, hours: Hours, *, afresh: bool) -> Dialler:
+        station, agent = self.station, self.shared.configuration.agent
+        flow, memory = self.shared.flow(hours)
+        model = agent.metadata.model or station.settings.model
+        recogniser = choose_recogniser(model, flow, [path], station.data_dir, shared_recogniser)
+        tester = make_tester(flow, [path], recogniser, station.settings, station.data_dir)
+        tester = replace(tester, lockstep=self.lockstep)
+        # A second opinion hears everything in full.
+        if not (afresh or self.job.is_resimulation):
+            tester = replace(tester, fast=agent.metadata.fast, memory=memory)
+        return Dialler(tester, str(agent.number), station.gate, Suspensions(station.data_dir))

@@ -1,0 +1,35 @@
+"""One box: its settings, its data folder and its database."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from dialproof.config.settings import Settings
+from dialproof.daemon.runs.gate import Gate
+from dialproof.daemon.store.database import FILE_NAME, Database
+
+
+@dataclass(frozen=True)
+class Station:
+    settings: Settings
+    data_dir: Path
+    db: Database
+    gate: Gate
+
+    @classmethod
+    def open(cls, settings: Settings, data_dir: Path) -> "Station":
+        gate = Gate(settings, data_dir)
+        return cls(settings, data_dir.absolute(), Database(data_dir / FILE_NAME), gate)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def free_mb(self) -> int:
+        return shutil.disk_usage(self.data_dir).free // 10**6
+
+    def disk_fault(self) -> str | None:
+        """Why no new call may start."""
+        free, least = self.free_mb(), self.settings.housekeeping.min_free_mb
+        if free >= least:
+            return None
+        return f"the disk of {self.data_dir} has {free} MB free, and min_free_mb is {least}"

@@ -1,0 +1,166 @@
+"""Takes calls from the queue as lines come free."""
+
+import asyncio
+import contextlib
+import functools
+import logging
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Any
+
+from dialproof.daemon.runs.configuration import load_configuration
+from dialproof.daemon.runs.finish import finish
+from dialproof.daemon.runs.pool import GIVE_UP_S, LinePool, Port
+from dialproof.daemon.runs.queue import Job, Turns, cancelled_among, drop, settle_run
+from dialproof.daemon.runs.simulate import Shared, Simulating
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.status import LineStatus
+from dialproof.drivers.registry import make_line
+from dialproof.ivr.errors import DialproofError, LineError
+
+_LOG = logging.getLogger(__name__)
+# Other processes launch and cancel too, and cannot wake us.
+_POLL_S = 0.5
+_STORE_AGAIN_S = 5
+
+
+class Worker:
+    def __init__(
+        self, station: Station, *, lockstep: bool = False, give_up_s: float = GIVE_UP_S
+    ) -> None:
+        self._station = station
+        self._lockstep = lockstep
+        lines = station.settings.lines
+        ports = [Port(make_line(line, lockstep=lockstep), line) for line in lines]
+        self.pool = LinePool(ports, _LOG.warning, give_up_s)
+        self._turns = Turns()
+        self._tasks: dict[int, asyncio.Task[None]] = {}
+        # The lines that each job waits for. No new job may take those first.
+        self._wanted: dict[int, Sequence[Port]] = {}
+        self._doing: dict[Port, tuple[Job, str]] = {}
+        self._shared = functools.lru_cache(maxsize=16)(self._load_shared)
+
+    async def run(self) -> None:
+        """Until cancelled. Then it hangs up, and leaves its calls to `end_interrupted`."""
+        try:
+            await self.pool.open(may_all_fail=True)
+            while True:
+                change = self.pool.next_change
+                try:
+                    await self._dispatch()
+                except sqlite3.Error as exc:
+                    _LOG.error("The queue cannot be read or written: %s", exc)
+                    await asyncio.sleep(_STORE_AGAIN_S)
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(_POLL_S):
+                        await change.wait()
+        finally:
+            for task in self._tasks.values():
+                task.cancel()
+            await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+            await self.pool.close()
+
+    def lines(self) -> list[LineStatus]:
+        statuses = []
+        for port in self.pool.ports:
+            job, node = self._doing.get(port, (None, None))
+            statuses.append(
+                LineStatus(
+                    name=port.settings.name,
+                    kind=port.settings.kind,
+                    state="calling" if port.busy else "fault" if port.fault else "idle",
+                    fault=port.fault,
+                    given_up=port.given_up,
+                    run_id=job.run_id if job else None,
+                    simulation_id=job.simulation_id if job else None,
+                    node=node,
+                )
+            )
+        return statuses
+
+    async def _dispatch(self) -> None:
+        db = self._station.db
+        if self._tasks:
+            for ticket in await asyncio.to_thread(cancelled_among, db, list(self._tasks)):
+                # A second cancel would cut the hanging up short.
+                if (task := self._tasks.get(ticket)) and not task.cancelling():
+                    task.cancel()
+        while job := await asyncio.to_thread(self._turns.claim, db, self._can_start()):
+            self._wanted[job.ticket] = self._ports(job.lines)
+            task = self._tasks[job.ticket] = asyncio.create_task(self._simulate(job))
+            task.add_done_callback(functools.partial(self._forget, job.ticket))
+
+    def _forget(self, ticket: int, _: object) -> None:
+        del self._tasks[ticket]
+        self._wanted.pop(ticket, None)
+        self.pool.announce()
+
+    def _ports(self, names: Sequence[str]) -> list[Port]:
+        return [port for port in self.pool.ports if not names or port.settings.name in names]
+
+    def _can_start(self) -> Callable[[Sequence[str]], bool]:
+        wanted = {port for ports in self._wanted.values() for port in ports}
+        free = {p for p in self.pool.ports if not (p.busy or p.fault or p in wanted)}
+
+        def can_start(names: Sequence[str]) -> bool:
+            # A call whose lines are all down is started too, to end as an error.
+            ports = self._ports(names)
+            return not free.isdisjoint(ports) or all(port.given_up for port in ports)
+
+        return can_start
+
+    @contextlib.asynccontextmanager
+    async def _lease(self, job: Job, tried: Sequence[str]) -> AsyncIterator[Port]:
+        if not (ports := self._ports(job.lines)):
+            named = f" named {' or '.join(job.lines)}" if job.lines else ""
+            raise LineError(f"No line{named} is configured. `dialproof doctor` finds the lines.")
+        working = [port for port in ports if not port.fault]
+        fresh = [port for port in working if port.line.name not in tried]
+        others = [port for port in working if [port.line.name] != tried[-1:]]
+        among = self._wanted[job.ticket] = (fresh or others or ports) if tried else ports
+        async with self.pool.lease(among) as port:
+            del self._wanted[job.ticket]
+            self.pool.announce()
+            self._doing[port] = job, ""
+            try:
+                yield port
+            finally:
+                del self._doing[port]
+
+    def _load_shared(self, run_id: str, configuration_id: str) -> Shared:
+        return Shared(load_configuration(self._station.db, configuration_id))
+
+    async def _simulate(self, job: Job) -> None:
+        def on_node(port: Port, node: str) -> None:
+            self._doing[port] = job, node
+
+        station, lease = self._station, functools.partial(self._lease, job)
+        try:
+            shared = await asyncio.to_thread(self._shared, job.run_id, job.configuration_id)
+            calls = await Simulating(station, job, shared, lease, on_node, self._lockstep).calls()
+            await self._store(job, finish, station, job, shared.configuration, calls)
+        except DialproofError as exc:
+            await self._store(job, self._give_up, job, str(exc))
+        except Exception as exc:
+            _LOG.exception("The call broke off", extra=_names(job))
+            why = f"dialproof itself failed with {type(exc).__name__}. See its log, and report it."
+            await self._store(job, self._give_up, job, why)
+
+    def _give_up(self, job: Job, why: str) -> None:
+        with self._station.db.write():
+            if drop(self._station.db, job.ticket, "error", why):
+                settle_run(self._station.db, job.run_id)
+
+    async def _store(self, job: Job, write: Callable[..., None], *arguments: Any) -> None:
+        """On a full disk the result waits here, until housekeeping or a person makes room."""
+        self._wanted.pop(job.ticket, None)
+        while True:
+            try:
+                return await asyncio.to_thread(write, *arguments)
+            except sqlite3.OperationalError as exc:
+                _LOG.error("The result cannot be stored yet: %s", exc, extra=_names(job))
+                await asyncio.sleep(_STORE_AGAIN_S)
+
+
+def _names(job: Job) -> dict[str, str]:
+    return {"run": job.run_id, "call": job.simulation_id}

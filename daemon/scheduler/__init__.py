@@ -1,0 +1,1 @@
+"""Launches runs at their times."""

@@ -1,0 +1,1 @@
+"""The daemon, and the functions that the API and the command line share."""

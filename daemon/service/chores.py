@@ -1,0 +1,20 @@
+"""What the daemon does again and again, beside making calls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dialproof.daemon.runs.station import Station
+
+
+@dataclass(frozen=True)
+class Chore:
+    name: str
+    every_s: float
+    # Blocks, for seconds at most: stopping waits for it.
+    work: Callable[[], object]
+
+
+def chores(station: Station) -> list[Chore]:
+    return [
+        # One line for each.
+    ]

@@ -1,0 +1,86 @@
+"""The daemon: the worker that makes calls, and the chores that come round."""
+
+import asyncio
+import logging
+import sqlite3
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import TypeVar
+
+from dialproof.daemon.runs.queue import end_interrupted
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.runs.worker import Worker
+from dialproof.daemon.service.chores import Chore, chores
+from dialproof.daemon.store.status import DaemonStatus, LineStatus, write_status
+
+T = TypeVar("T")
+
+_LOG = logging.getLogger(__name__)
+# An unchanged status is written this rarely, to spare a flash disk.
+HEARTBEAT_S = 30
+_AFTER_FAILURE_S = 10
+
+
+class Daemon:
+    def __init__(self, station: Station, *, lockstep: bool = False) -> None:
+        self.station = station
+        self.worker = Worker(station, lockstep=lockstep)
+        self._version = version("dialproof")
+        self._start_time = datetime.now(UTC)
+        self._written: tuple[list[LineStatus], float] | None = None
+        self._chores = [Chore("status", 1, self._write_status), *chores(station)]
+        # Requests get threads of their own, so that no number of them delays a call's work.
+        self._requests = ThreadPoolExecutor(2, "request")
+
+    async def run(self) -> None:
+        """Until cancelled. The caller holds `sole_user`."""
+        db = self.station.db
+        if count := await asyncio.to_thread(end_interrupted, db):
+            _LOG.warning("%d calls were under way at the last stop, and are now errors", count)
+        try:
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self.worker.run())
+                for chore in self._chores:
+                    group.create_task(self._repeat(chore))
+        finally:
+            try:
+                end_interrupted(db)
+            except sqlite3.Error as exc:
+                _LOG.error("Calls under way will be marked at the next start: %s", exc)
+
+    async def do(self, work: Callable[..., T], *arguments: object) -> T:
+        """Run a request's blocking work off the event loop."""
+        return await asyncio.get_running_loop().run_in_executor(self._requests, work, *arguments)
+
+    def status(self) -> DaemonStatus:
+        return DaemonStatus(
+            version=self._version,
+            start_time=self._start_time,
+            update_time=datetime.now(UTC),
+            lines=self.worker.lines(),
+        )
+
+    def _write_status(self) -> None:
+        status, now = self.status(), time.monotonic()
+        lines, written_at = self._written or (None, now)
+        if status.lines != lines or now - written_at >= HEARTBEAT_S:
+            write_status(self.station.db, status)
+            self._written = status.lines, now
+
+    async def _repeat(self, chore: Chore) -> None:
+        """Each has its own thread, so a slow mail server holds up no schedule."""
+        loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1, chore.name)
+        try:
+            while True:
+                try:
+                    await loop.run_in_executor(thread, chore.work)
+                except Exception:
+                    _LOG.exception("The %s chore failed, and will be tried again", chore.name)
+                    await asyncio.sleep(_AFTER_FAILURE_S)
+                await asyncio.sleep(chore.every_s)
+        finally:
+            # The database must not close under it.
+            await asyncio.to_thread(thread.shutdown)

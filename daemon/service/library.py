@@ -1,0 +1,163 @@
+"""Creating, changing and deleting what users define, with the rules that bind it together."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from dialproof.daemon.runs.configuration import check_dialling, flow_of, overridden
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.errors import Invalid, NotNow, parse
+from dialproof.daemon.store.kinds import (
+    AGENTS,
+    METRICS,
+    MUTATIONS,
+    PERSONAS,
+    SCHEDULES,
+    TEMPLATES,
+    TEST_CASES,
+    TEST_SETS,
+    F,
+    Kind,
+    Stored,
+)
+from dialproof.daemon.store.resources import Agent, Mutation, Persona, Template, TestCase, TestSet
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.paths import plan_paths
+from dialproof.ivr.metrics.definition import BUILT_IN, IVR_FLOW_ADHERENCE, Fields, Metric
+
+# Each combination of a template's agents, personas and test sets is a run.
+MAX_TEMPLATE_RUNS = 100
+
+
+def create(station: Station, kind: Kind[F], data: Mapping[str, Any]) -> Stored[F]:
+    fields = parse(kind.model, data)
+    _check_alone(fields)
+    with station.db.write():
+        _check(station, fields, set(kind.model.model_fields))
+        return kind.add(station.db, fields)
+
+
+def update(station: Station, kind: Kind[F], item_id: str, changes: Mapping[str, Any]) -> Stored[F]:
+    """Each field given replaces the old one whole, and a null resets it."""
+    _refuse_built_in(item_id)
+    with station.db.write():
+        old = kind.get(station.db, item_id).fields.model_dump(mode="json")
+        if old.get("input_type") == "SCRIPT" != changes.get("input_type", "SCRIPT"):
+            changes = {"script_turns": [], **changes}
+        fields = parse(kind.model, {**old, **changes})
+        if kind is MUTATIONS and changes.get("agent_id", old["agent_id"]) != old["agent_id"]:
+            raise Invalid(("agent_id", "A mutation cannot move to another agent."))
+        _check_alone(fields)
+        new = fields.model_dump(mode="json")
+        _check(station, fields, {name for name in new if new[name] != old[name]})
+        return kind.put(station.db, item_id, fields)
+
+
+def delete(station: Station, kind: Kind[F], item_id: str) -> None:
+    """Runs keep what they tested, so their results stay whole."""
+    db = station.db
+    _refuse_built_in(item_id)
+    with db.write():
+        kind.get(db, item_id)
+        if kind is TEMPLATES and (schedules := SCHEDULES.all(db, item_id)):
+            name = schedules[0].fields.display_name
+            raise NotNow(f"The schedule {name!r} runs this template. Delete the schedule first.")
+        kind.remove(db, item_id)
+
+
+def generate_test_set(
+    station: Station, metric_id: str, *, cover_edges: bool = False
+) -> Stored[TestSet]:
+    """One script case for each path of the metric's flow. An earlier set is left as it is."""
+    metric = METRICS.get(station.db, metric_id).fields
+    if metric.metric_type != IVR_FLOW_ADHERENCE:
+        raise Invalid(("metric_id", "Only an IVR Flow Adherence metric has a flow to walk."))
+    try:
+        plan = plan_paths(flow_of(metric), cover_edges=cover_edges)
+    except InputError as exc:
+        raise Invalid(("cover_edges", str(exc))) from exc
+    fields = TestSet(
+        display_name=f"IVR Test Set – {metric.metric_name}"[:100],
+        test_set_type="SCRIPT",
+        test_set_metadata={"metric_id": metric_id, "not_verified": plan.not_verified},
+    )
+    with station.db.write():
+        test_set = TEST_SETS.add(station.db, fields)
+        for path in plan.paths:
+            case = parse(TestCase, {"test_set_id": test_set.id, **path.test_case()})
+            TEST_CASES.add(station.db, case)
+        return test_set
+
+
+def default_persona(station: Station) -> Stored[Persona]:
+    """The oldest one. A menu needs no particular caller, so one is made if there is none."""
+    with station.db.write():
+        found = PERSONAS.all(station.db)
+        return found[0] if found else PERSONAS.add(station.db, Persona(name="Caller"))
+
+
+def slug_of(test_set: TestSet) -> str:
+    name = re.sub(r"[^a-z0-9]+", "-", test_set.display_name.lower()).strip("-")
+    return test_set.slug or name or "test-set"
+
+
+def _refuse_built_in(item_id: str) -> None:
+    if item_id in BUILT_IN:
+        raise NotNow("A built-in metric cannot be changed. Create a metric of your own.")
+
+
+def _check_alone(fields: Fields) -> None:
+    match fields:
+        case Metric() if fields.missing_field:
+            raise Invalid((fields.missing_field, f"A {fields.metric_type} needs it."))
+        case Metric() if fields.metric_type == IVR_FLOW_ADHERENCE:
+            flow_of(fields)
+        case TestCase() if fields.input_type == "SCRIPT" and not fields.script_turns:
+            raise Invalid(("script_turns", "A SCRIPT needs at least one turn."))
+        case Template():
+            count = len(fields.agent_ids) * len(fields.persona_ids) * len(fields.test_set_ids)
+            if count > MAX_TEMPLATE_RUNS:
+                text = f"That makes {count:,} runs at once; the limit is {MAX_TEMPLATE_RUNS}."
+                raise Invalid(("agent_ids", text))
+
+
+def _check(station: Station, fields: Fields, changed: set[str]) -> None:
+    """An id is checked only where it changes, so a deleted one blocks no other edit."""
+    db = station.db
+    for name in changed & _REFERENCES.keys():
+        value = getattr(fields, name)
+        for item_id in [value] if isinstance(value, str) else value or ():
+            _REFERENCES[name].get(db, item_id, name)
+    match fields:
+        case Agent() if changed & {"phone_number", "metadata"}:
+            _check_agent(station, fields)
+        case Mutation() if "config_overrides" in changed:
+            agent = AGENTS.get(db, fields.agent_id).fields
+            _check_agent(station, overridden(agent, fields.config_overrides))
+        case Template() if changed & {"mutation_ids", "agent_ids", "test_case_ids", "test_set_ids"}:
+            _check_owners(db, MUTATIONS, fields.mutation_ids, fields.agent_ids)
+            _check_owners(db, TEST_CASES, fields.test_case_ids or (), fields.test_set_ids)
+
+
+def _check_agent(station: Station, agent: Agent) -> None:
+    check_dialling(station, agent)
+    if opening := agent.metadata.opening_hours:
+        for metric_id in {opening.metric_id("closed"), opening.metric_id("holiday")}:
+            field = "metadata.opening_hours"
+            if METRICS.get(station.db, metric_id, field).fields.metric_type != IVR_FLOW_ADHERENCE:
+                raise Invalid((field, f"{metric_id} is not an IVR Flow Adherence metric."))
+
+
+def _check_owners(db: Database, kind: Kind[Any], ids: Iterable[str], owners: list[str]) -> None:
+    field = f"{kind.name}_ids"
+    for item_id in ids:
+        if getattr(kind.get(db, item_id, field).fields, str(kind.parent_field)) not in owners:
+            raise Invalid((field, f"{item_id} belongs to none of the {kind.parent_field}s given."))
+
+
+_REFERENCES: dict[str, Kind[Any]] = {
+    f"{kind.name}_{suffix}": kind
+    for kind in (AGENTS, PERSONAS, METRICS, TEST_SETS, TEMPLATES)
+    for suffix in ("id", "ids")
+}

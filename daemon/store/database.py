@@ -1,0 +1,143 @@
+"""SQLite, which is both the store and the queue. Every call here blocks."""
+
+import contextlib
+import secrets
+import sqlite3
+import string
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from dialproof.ivr.errors import TesterError
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+FILE_NAME = "dialproof.db"
+_BUSY_TIMEOUT_S = 30
+_CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+
+def stamp(moment: datetime | None = None) -> str:
+    """RFC 3339 in UTC, at a fixed width so that text order is time order."""
+    moment = (moment or datetime.now(UTC)).astimezone(UTC)
+    return moment.isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def new_id(length: int = 22) -> str:
+    """Clients check the shape of ids: 8 or 22 letters and digits, or a ULID of 26."""
+    if length == 26:
+        number = time.time_ns() // 1_000_000 << 80 | secrets.randbits(80)
+        return "".join(_CROCKFORD[number >> shift & 31] for shift in range(125, -1, -5))
+    return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(length))
+
+
+class Database:
+    """Each thread gets a connection of its own. Opening brings the schema up to date."""
+
+    def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._connections: list[sqlite3.Connection] = []
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            self._migrate(sorted(migrations.glob("[0-9]*.sql")))
+        except (sqlite3.Error, OSError) as exc:
+            self.close()
+            raise TesterError(
+                f"Cannot open the database {path}: {exc}. "
+                "Check the folder's owner and free space, or restore a backup."
+            ) from exc
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.pop().close()
+        self._local = threading.local()
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            connection = sqlite3.connect(
+                self.path, _BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
+            )
+            self._connections.append(connection)
+            connection.row_factory = sqlite3.Row
+            connection.execute("PRAGMA foreign_keys = ON")
+            # What we acknowledge must survive a power cut, not only a crash.
+            connection.execute("PRAGMA synchronous = FULL")
+            self._local.connection = connection
+        return self._local.connection  # type: ignore[no-any-return]
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        return self.connection.execute(sql, parameters)
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        return self.execute(sql, parameters).fetchall()
+
+    def row(self, sql: str, parameters: Parameters = ()) -> sqlite3.Row | None:
+        return next(iter(self.rows(sql, parameters)), None)
+
+    def insert(self, table: str, **values: Any) -> None:
+        columns, marks = ", ".join(values), ", ".join(f":{name}" for name in values)
+        self.execute(f"INSERT INTO {table} ({columns}) VALUES ({marks})", values)
+
+    def update(self, table: str, row_id: str, **values: Any) -> None:
+        changes = ", ".join(f"{name} = :{name}" for name in values)
+        self.execute(f"UPDATE {table} SET {changes} WHERE id = :id", {**values, "id": row_id})
+
+    def write(self) -> contextlib.AbstractContextManager[None]:
+        """All or nothing. It may nest, and an inner failure undoes only the inner part."""
+        return self._transaction("BEGIN IMMEDIATE")
+
+    def read(self) -> contextlib.AbstractContextManager[None]:
+        """Several reads of one moment's data."""
+        return self._transaction("BEGIN")
+
+    @contextlib.contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        connection = self.connection
+        nested = connection.in_transaction
+        connection.execute("SAVEPOINT part" if nested else begin)
+        try:
+            yield
+            connection.execute("RELEASE part" if nested else "COMMIT")
+        except BaseException:
+            # A full disk may have ended the transaction already.
+            if connection.in_transaction:
+                for undo in ("ROLLBACK TO part", "RELEASE part") if nested else ("ROLLBACK",):
+                    connection.execute(undo)
+            raise
+
+    def _migrate(self, scripts: list[Path]) -> None:
+        found = schema_version(self.path) if self.path.exists() else 0
+        if found > len(scripts):
+            raise TesterError(
+                f"{self.path} was written by a newer dialproof: its schema is version {found}, "
+                f"and this one knows up to {len(scripts)}. It was left untouched. "
+                "Upgrade dialproof, or restore an older backup."
+            )
+        if found == len(scripts) and self.rows("PRAGMA journal_mode")[0][0] == "wal":
+            return
+        # Lets retention give space back. It takes effect only before the first table is made.
+        self.execute("PRAGMA auto_vacuum = INCREMENTAL")
+        self.rows("PRAGMA journal_mode = WAL")
+        with self.write():
+            # Another process may have got here first.
+            for script in scripts[self.rows("PRAGMA user_version")[0][0] :]:
+                statement = ""
+                for line in script.read_text("utf-8").splitlines(keepends=True):
+                    statement += line
+                    if sqlite3.complete_statement(statement):
+                        self.execute(statement)
+                        statement = ""
+            self.execute(f"PRAGMA user_version = {len(scripts)}")
+
+
+def schema_version(path: Path) -> int:
+    with contextlib.closing(
+        sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", _BUSY_TIMEOUT_S, uri=True)
+    ) as connection:
+        return int(connection.execute("PRAGMA user_version").fetchone()[0])

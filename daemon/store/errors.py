@@ -1,0 +1,50 @@
+"""Refusals that the API tells apart. To the command line, all are bad input."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from dialproof.ivr.errors import InputError
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Invalid(InputError):
+    """`details` pairs each field with what is wrong with it."""
+
+    def __init__(self, *details: tuple[str, str]) -> None:
+        super().__init__("\n".join(f"{field}: {text}" for field, text in details))
+        self.details = details
+
+    @classmethod
+    def of(cls, exc: ValidationError, within: Iterable[str] = ()) -> "Invalid":
+        return cls(
+            *(
+                (
+                    ".".join(map(str, (*within, *error["loc"]))) or "body",
+                    error["msg"].removeprefix("Value error, "),
+                )
+                for error in exc.errors()
+            )
+        )
+
+
+def parse(model: type[M], data: object) -> M:
+    """A user's fields as a model. Raises Invalid, naming each bad field."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as exc:
+        raise Invalid.of(exc) from exc
+
+
+class NotFound(InputError):
+    pass
+
+
+class AlreadyExists(InputError):
+    pass
+
+
+class NotNow(InputError):
+    """The request is sound, but the state of things forbids it."""

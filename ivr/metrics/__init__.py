@@ -1,0 +1,1 @@
+"""Metrics. Each reads the call record alone, so rerunning one needs no call."""

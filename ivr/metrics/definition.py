@@ -1,0 +1,181 @@
+"""What a metric measures, and which values pass."""
+
+import operator
+from typing import Annotated, Any, Literal, Self
+
+import re2
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from dialproof.ivr.flow.model import compile_pattern
+
+IVR_FLOW_ADHERENCE = "METRIC_IVR_FLOW_ADHERENCE"
+MetricType = Literal[
+    "METRIC_IVR_FLOW_ADHERENCE",
+    "METRIC_CUSTOM_END_REASON",
+    "METRIC_TRANSCRIPT_REGEX",
+    "METRIC_PAUSE_ANALYSIS",
+    "METRIC_METADATA_FIELD",
+]
+EndReason = Literal[
+    "UNKNOWN",
+    "IDLE_TIMEOUT",
+    "DURATION_LIMIT",
+    "PERSONA_DISCONNECTED",
+    "AGENT_DISCONNECTED",
+    "AGENT_END_CUE",
+    "PIPELINE_ERROR",
+    "REPETITION_LOOP",
+    "AUDIO_UPLOAD_PLAYBACK_COMPLETED",
+    "SCRIPT_COMPLETED",
+    "SCRIPT_DIVERGED",
+]
+# What METRIC_METADATA_FIELD can read, beside "slot.NAME". Each is also a built-in metric.
+MEASUREMENTS = {
+    "latency_seconds": "Latency: the slowest answer to one of our inputs, in seconds",
+    "answer_seconds": "Time to answer, in seconds",
+    "longest_silence_seconds": "Longest silence, in seconds",
+    "speech_dbm0": "Speech level, in dBm0",
+    "noise_dbm0": "Noise level, in dBm0",
+    "clipped_fraction": "Clipping: the share of samples at full scale",
+    "line_seconds": "Time on the line, in seconds",
+}
+_COMPARISONS = {
+    "eq": operator.eq,
+    "neq": operator.ne,
+    "gt": operator.gt,
+    "gte": operator.ge,
+    "lt": operator.lt,
+    "lte": operator.le,
+}
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Tags = Annotated[list[Name], Field(max_length=20)]
+
+
+class Fields(BaseModel):
+    """Users' input. A null means the default, as other tools' clients expect."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, str_max_length=100_000)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_nulls(cls, data: object) -> object:
+        if isinstance(data, dict):
+            return {key: value for key, value in data.items() if value is not None}
+        return data
+
+    @field_validator("tags", mode="before", check_fields=False)
+    @classmethod
+    def _tidy_tags(cls, tags: object) -> object:
+        if isinstance(tags, list) and all(isinstance(tag, str) for tag in tags):
+            return list(dict.fromkeys(filter(None, map(str.strip, tags))))
+        return tags
+
+
+class Condition(Fields):
+    comparison_operator: Literal["eq", "neq", "gt", "gte", "lt", "lte", "in", "nin"]
+    target_float: float | None = None
+    target_values: list[Name] | None = Field(default=None, min_length=1, max_length=50)
+
+    @model_validator(mode="after")
+    def _has_its_target(self) -> Self:
+        wanted = "target_float" if self.comparison_operator in _COMPARISONS else "target_values"
+        if getattr(self, wanted) is None:
+            raise ValueError(f"{self.comparison_operator} needs {wanted}")
+        return self
+
+    def holds(self, value: float | str) -> bool:
+        if compare := _COMPARISONS.get(self.comparison_operator):
+            try:
+                return bool(compare(float(value), self.target_float or 0))
+            except ValueError:
+                return False
+        text = f"{value:g}" if isinstance(value, float) else value
+        return (text in (self.target_values or ())) == (self.comparison_operator == "in")
+
+    def __str__(self) -> str:
+        is_number = self.comparison_operator in _COMPARISONS
+        target = f"{self.target_float:g}" if is_number else ", ".join(self.target_values or ())
+        return f"{self.comparison_operator} {target}"
+
+
+class MetricMetadata(Fields):
+    match_threshold: float | None = Field(default=None, gt=0, le=1)
+
+
+class Metric(Fields):
+    metric_name: Name
+    description: str = ""
+    metric_type: MetricType
+    target_condition: Condition | None = None
+    tags: Tags = []
+    ivr_flow: dict[str, Any] | None = None
+    metric_metadata: MetricMetadata = MetricMetadata()
+    success_end_reasons: list[EndReason] | None = Field(default=None, min_length=1)
+    regex_pattern: str | None = Field(default=None, max_length=2000)
+    role: Literal["agent", "persona"] | None = None
+    match_mode: Literal["presence", "absence"] = "presence"
+    position: Literal["any", "first", "last"] = "any"
+    case_insensitive: bool = False
+    min_pause_duration_seconds: float = Field(default=3, ge=0.5, le=900)
+    metadata_field_key: Name | None = None
+
+    @field_validator("regex_pattern")
+    @classmethod
+    def _compiles(cls, pattern: str) -> str:
+        try:
+            compile_pattern(pattern)
+        except re2.error as exc:
+            cause = exc.args[0].decode(errors="replace")
+            raise ValueError(f"is not an RE2 pattern: {cause}") from exc
+        return pattern
+
+    @field_validator("metadata_field_key")
+    @classmethod
+    def _is_measured(cls, key: str) -> str:
+        if key not in MEASUREMENTS and not key.startswith("slot."):
+            raise ValueError(f"must be slot.NAME or one of {', '.join(MEASUREMENTS)}")
+        return key
+
+    @property
+    def reads_words(self) -> bool:
+        """Its target was written for what one menu says, and means nothing for another."""
+        is_slot = (self.metadata_field_key or "").startswith("slot.")
+        return is_slot or self.metric_type == "METRIC_TRANSCRIPT_REGEX"
+
+    @property
+    def missing_field(self) -> str | None:
+        needed = {
+            IVR_FLOW_ADHERENCE: "ivr_flow",
+            "METRIC_TRANSCRIPT_REGEX": "regex_pattern",
+            "METRIC_METADATA_FIELD": "metadata_field_key",
+        }.get(self.metric_type)
+        return needed if needed and getattr(self, needed) is None else None
+
+
+def _built_in(key: str, **fields: Any) -> tuple[str, Metric]:
+    # Clients insist on 22 letters and digits.
+    return f"builtin{key.title().replace('_', '')}"[:22].ljust(22, "0"), Metric(**fields)
+
+
+BUILT_IN: dict[str, Metric] = dict(
+    [
+        _built_in("end_reason", metric_name="End reason", metric_type="METRIC_CUSTOM_END_REASON"),
+        _built_in(
+            "pauses",
+            metric_name="Pauses",
+            description="Silences of 3 s or more inside what the phone system says",
+            metric_type="METRIC_PAUSE_ANALYSIS",
+        ),
+        *(
+            _built_in(
+                key,
+                metric_name=text.split(":")[0].split(",")[0],
+                description=text,
+                metric_type="METRIC_METADATA_FIELD",
+                metadata_field_key=key,
+            )
+            for key, text in MEASUREMENTS.items()
+        ),
+    ]
+)

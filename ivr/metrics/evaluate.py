@@ -1,0 +1,102 @@
+"""A metric's value for one call, and what the values do to the call's verdict."""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from dialproof.ivr.audio.pcm import samples, seconds
+from dialproof.ivr.flow.model import compile_pattern
+from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE, Metric
+from dialproof.ivr.metrics.transcript import end_reason, transcript
+from dialproof.ivr.record.call import CallRecord, Verdict
+
+_ROLES = {"agent": "assistant", "persona": "user"}
+
+
+@dataclass(frozen=True)
+class Output:
+    status: Literal["COMPLETED", "SKIPPED", "FAILED"]
+    value: float | str | None = None
+    # None where the metric has no target, or the call could not settle it.
+    passed: bool | None = None
+    explanation: str = ""
+
+
+def evaluate(metric: Metric, record: CallRecord) -> Output:
+    if record.verdict == "not_run":
+        return Output("SKIPPED", explanation=record.why)
+    if metric.metric_type == "METRIC_CUSTOM_END_REASON":
+        reason, good = end_reason(record), metric.success_end_reasons
+        output = Output("COMPLETED", reason, None if good is None else reason in good)
+    elif record.verdict == "error":
+        return Output("FAILED", explanation=record.why)
+    elif metric.metric_type == IVR_FLOW_ADHERENCE:
+        # Only 1.0 passes, whatever target the metric names.
+        passed = {"pass": True, "fail": False}.get(record.verdict)
+        return Output("COMPLETED", record.adherence, passed, record.why)
+    elif metric.metric_type == "METRIC_TRANSCRIPT_REGEX":
+        output = _regex(metric, record)
+    elif metric.metric_type == "METRIC_PAUSE_ANALYSIS":
+        output = _pauses(metric, record)
+    else:
+        output = _field(str(metric.metadata_field_key), record)
+    if (target := metric.target_condition) and output.value is not None:
+        why = f"{output.explanation} The value is {output.value}, and the target {target}."
+        output = replace(output, passed=target.holds(output.value), explanation=why.strip())
+    # A call that we cut short says nothing against the phone system.
+    return replace(output, passed=None) if record.tester_fault else output
+
+
+def verdict_of(record: CallRecord, outputs: Iterable[Output]) -> Verdict:
+    """A missed target fails a call that we walked to its end."""
+    missed = any(output.passed is False for output in outputs)
+    return "fail" if missed and record.verdict == "pass" else record.verdict
+
+
+def latency_seconds(record: CallRecord) -> float | None:
+    taken = []
+    for key in (key for key in record.keys if key.kind != "wait"):
+        later = (v for v in record.walk if v.checked_by and v.end_sample > key.end_sample)
+        answer = next((visit for visit in later if visit.node != key.source), None)
+        if answer and answer.response_seconds is not None:
+            taken.append(answer.response_seconds)
+    return max(taken, default=None)
+
+
+def _regex(metric: Metric, record: CallRecord) -> Output:
+    role = _ROLES.get(metric.role or "")
+    texts = [m.content for m in transcript(record) if role in (None, m.role)]
+    if not texts:
+        return Output("SKIPPED", explanation="Nothing was said.")
+    texts = {"any": texts, "first": texts[:1], "last": texts[-1:]}[metric.position]
+    pattern = compile_pattern("(?i)" * metric.case_insensitive + str(metric.regex_pattern))
+    found = next((match for text in texts if (match := pattern.search(text))), None)
+    passed = bool(found) == (metric.match_mode == "presence")
+    why = f"Found {found.group()!r}." if found else "The pattern was not found."
+    return Output("COMPLETED", float(passed), passed, why)
+
+
+def _pauses(metric: Metric, record: CallRecord) -> Output:
+    """Silence while we listen on, or press keys, is ours and does not count."""
+    shortest = samples(metric.min_pause_duration_seconds)
+    found = [
+        f"{seconds(start - end):.1f} s at {seconds(end):.1f} s"
+        for (_, end), (start, _) in itertools.pairwise(record.sounds)
+        if start - end >= shortest
+        if not any(key.start_sample <= start and end <= key.end_sample for key in record.keys)
+    ]
+    why = f"Pauses: {', '.join(found)}." if found else "No pause."
+    return Output("COMPLETED", float(len(found)), explanation=why)
+
+
+def _field(key: str, record: CallRecord) -> Output:
+    values: dict[str, float | str | None] = {
+        **record.measurements.model_dump(),
+        "latency_seconds": latency_seconds(record),
+        "line_seconds": record.line_seconds,
+        **{f"slot.{slot.name}": slot.value for visit in record.walk for slot in visit.captured},
+    }
+    if (value := values.get(key)) is None:
+        return Output("SKIPPED", explanation=f"This call has no {key}.")
+    return Output("COMPLETED", value if isinstance(value, str) else round(float(value), 5))
