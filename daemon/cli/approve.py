@@ -11,13 +11,14 @@ from rich.console import Console
 
 from dialproof.config.folders import data_dir
 from dialproof.daemon.cli.display import plain, side_by_side
-from dialproof.daemon.runs.approval import Candidate, candidates, is_misrouted
+from dialproof.daemon.runs.approval import Candidate, candidates, is_misrouted, twins
 from dialproof.daemon.store.approved import ApprovedRecordings
 from dialproof.daemon.store.results import RunFolder
 from dialproof.drivers.audiofile import write_audio
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.record.call import CallRecord
 from dialproof.ivr.record.run import RunRecord
+from dialproof.ivr.sound.compare import Print
 
 _PLAYERS = ("paplay", "aplay", "play")
 
@@ -56,10 +57,16 @@ def command(run_id: str | None, number: int | None, nodes: tuple[str, ...], yes:
 
     approved = ApprovedRecordings(data_dir(), flow)
     heard = functools.lru_cache(maxsize=1)(folder.heard)
+    takes = {
+        c.wording: Print(heard(c.call)[c.visit.start_sample : c.visit.end_sample].copy())
+        for c in sorted(found, key=lambda c: c.call)
+    }
     kept, left = [], []
     for candidate in found:
-        visit = candidate.visit
-        pcm = heard(candidate.call)[visit.start_sample : visit.end_sample]
+        visit, pcm = candidate.visit, takes[candidate.wording].pcm
+        if not (visit.checked_by or nodes) and (same := twins(takes, candidate.wording)):
+            visit.heard_node = same[0]
+            visit.why = f"It sounds the same as {same[0]!r}, so one of them may be misrouted."
         is_vouched = nodes or (yes and visit.status == "unsure" and not visit.heard_node)
         if candidate.is_doubtful and not is_vouched:
             clip = folder.path / f"doubtful-{candidate.call}-{visit.start_sample}.wav"

@@ -4,12 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from dialproof.ivr.record.call import CallRecord, Visit
+from dialproof.ivr.sound.compare import Print, follow
+
+# A node, and one of its texts.
+Wording = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Candidate:
     call: int
     visit: Visit
+
+    @property
+    def wording(self) -> Wording:
+        return self.visit.node, self.visit.expected
 
     @property
     def is_doubtful(self) -> bool:
@@ -22,13 +30,23 @@ def is_misrouted(record: CallRecord) -> bool:
 
 def candidates(calls: Mapping[int, CallRecord]) -> list[Candidate]:
     """The best take of each wording that was heard in full and is not approved already."""
-    best: dict[tuple[str, str], Candidate] = {}
+    best: dict[Wording, Candidate] = {}
     for number, record in calls.items():
         for visit in () if is_misrouted(record) else record.walk:
             key = visit.node, visit.expected
             if visit.approvable and (key not in best or _merit(visit) > _merit(best[key].visit)):
                 best[key] = Candidate(number, visit)
     return [c for c in best.values() if c.is_doubtful or c.visit.checked_by != "recording"]
+
+
+def twins(takes: Mapping[Wording, Print], wording: Wording) -> list[str]:
+    """Nodes of other texts whose sound this take begins with: a misroute that no model named."""
+    own, text = takes[wording], wording[1]
+    return [
+        node
+        for (node, other), take in takes.items()
+        if not (text.startswith(other) or other.startswith(text)) and follow(take, own.pcm).whole
+    ]
 
 
 def _merit(visit: Visit) -> tuple[bool, bool, bool, float]:

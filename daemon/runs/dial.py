@@ -55,7 +55,12 @@ class Dialler:
         if why := await asyncio.to_thread(self._held_back, path):
             return not_dialled(path, f"Not dialled: {why}.", is_fault=False), None, False
         walk = Walk(port.line, path, self.tester, on_node, may_type_ahead=may_type_ahead)
-        outcome = await walk.run(self.gate.clear(self.number, port.settings))
+        try:
+            outcome = await walk.run(self.gate.clear(self.number, port.settings))
+        except asyncio.CancelledError:
+            for name in walk.rejected:
+                self.suspensions.suspend(name)
+            raise
         if outcome.line_failed:
             port.fault = outcome.record.tester_fault or f"Line {port.line.name} failed."
         for name in sorted(outcome.rejected):

@@ -96,10 +96,9 @@ class Menu:
         if node.expect == "hangup":
             return None
         if node.expect == "transfer":
-            ring_s = _TRANSFER_RING_S if node.terminal else script.habits.ring_s
             ringback = looped(tones.cycle("ringback", script.habits.country))
             yield from quiet(_RESPONSE_S)
-            yield from islice(ringback, frame_count(ring_s))
+            yield from islice(ringback, frame_count(_TRANSFER_RING_S))
         if node.terminal:
             yield from quiet(script.habits.linger_s)
             return None

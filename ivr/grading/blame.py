@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dialproof.ivr.audio.frame import Signal
 from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.grading.adherence import grade
-from dialproof.ivr.record.call import CallRecord, Event, Input, Visit
+from dialproof.ivr.record.call import CallRecord, Event, Input, Span, Visit
 from dialproof.ivr.text.expected import Difference
 
 GAP = "gap"
+# The gap with which a failing line ended.
+DEAD = "line_dead"
 LATE_KEY = "late_key"
 
 # A shorter gap, such as one lost packet, cannot hide a word.
@@ -24,14 +26,18 @@ _PROMPT_REACTION_S = 1.5
 _HIDES_A_PROMPT = samples(2.0)
 
 
-def excuse(visit: Visit, key: Input | None, events: Sequence[Event], until: int) -> str | None:
-    """Why this verdict may be our doing. The visit's turn ran from `key` to `until`."""
-    since, until = key.start_sample if key else 0, max(until, visit.end_sample)
-    recent = [e for e in events if e.end_sample >= since and e.start_sample <= until]
+def excuse(visit: Visit, key: Input | None, events: Sequence[Event], turn: Span) -> str | None:
+    """Why this verdict may be our doing. The visit's turn began with `key`, or with the answer."""
+    since, until = turn[0], max(turn[1], visit.end_sample)
+    recent = [
+        event.model_copy(update={"start_sample": max(event.start_sample, since)})
+        for event in events
+        if event.end_sample >= since and event.start_sample <= until
+    ]
     has_words = visit.status != "not_visited" and visit.kind not in ("hangup", "not_answered")
     # Even a pass is void, since what we lost could have been an added option.
-    if has_words and (overrun := next((e for e in recent if e.kind == Signal.OVERRUN), None)):
-        return _lost(overrun, visit)
+    if has_words and (lost := next((e for e in recent if e.kind in (Signal.OVERRUN, DEAD)), None)):
+        return _lost(lost, visit)
     if not visit.is_in_doubt:
         return None
     if key and key.kind != "wait":
@@ -45,8 +51,7 @@ def excuse(visit: Visit, key: Input | None, events: Sequence[Event], until: int)
         return None
     wrong = [d for d in visit.differences if d.verdict != "match"]
     if visit.kind == "silence" or not wrong:
-        deaf_from = max([since, *(e.end_sample for e in recent if e.kind == Signal.ANSWERED)])
-        deaf_from = max(deaf_from, key.end_sample if key else 0)
+        deaf_from = key.end_sample if key else since
         hidden = sum(max(0, e.end_sample - max(e.start_sample, deaf_from)) for e in holes)
         is_explained = hidden >= _HIDES_A_PROMPT and not visit.heard_node
     else:

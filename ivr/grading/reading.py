@@ -5,7 +5,6 @@ them may be left out or said again. Nothing here is a verdict, except that a nod
 approved recording needs no other check.
 """
 
-import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -15,20 +14,21 @@ from dialproof.ivr.audio.piece import MARGIN, Piece
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Step
 from dialproof.ivr.sound.compare import Print, follow
-from dialproof.ivr.text.align import reached_end, similarity, split
 from dialproof.ivr.text.expected import Expected, Word
 from dialproof.ivr.text.normal import tokens
 from dialproof.ivr.text.slots import slots_in
 
 # The approved recording of a node's wording, if there is one.
 Approved = Callable[[str, str], Print | None]
+# The nodes that came in a turn, each with its wording.
+Signature = tuple[tuple[str, str], ...]
 
 # From this score up, a prompt is the expected one with a flaw, rather than another prompt.
 NEAR = 0.7
-# A menu said again after this long a pause has timed out; said at once, it is a fault.
-_TIMED_OUT = samples(1.5)
 # Sound that outlasts the approved recording by more than this may be an added word.
 _OVERHANG = samples(0.12)
+_AN_OPTION = samples(1.2)
+_FRINGE = samples(1.3)
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,22 @@ class Heard:
     pieces: tuple[Piece, ...]
     audio: Piece
     words: tuple[Word, ...] = ()
+    music: tuple[Piece, ...] = ()
+
+    @property
+    def wordless(self) -> list[Piece]:
+        """Pieces long enough for an option, with no word in them and no music to explain them."""
+        return [
+            piece
+            for piece in self.pieces
+            if len(piece.pcm) > _AN_OPTION and not self.music
+            if not any(piece.start_sample <= _middle(w) <= piece.end_sample for w in self.words)
+        ]
+
+    def may_be_music(self, word: Word) -> bool:
+        """Where music meets speech, the ear leaves some of it in the speech."""
+        at = _middle(word)
+        return any(m.start_sample - _FRINGE <= at <= m.end_sample + _FRINGE for m in self.music)
 
     def between(self, start: int, end: int) -> Piece:
         origin = self.audio.start_sample
@@ -116,7 +132,7 @@ class Reading:
     stopped_short: bool = False
 
     @property
-    def signature(self) -> tuple[tuple[str, str], ...]:
+    def signature(self) -> Signature:
         return tuple((s.due.step.node.id, s.expected.text) for s in self.shares if s.came)
 
 
@@ -124,12 +140,16 @@ def text_of(words: Sequence[Word]) -> str:
     return " ".join(word.text for word in words)
 
 
-def _not_heard(due: Due) -> Share:
+def _middle(word: Word) -> int:
+    return (word.start_sample + word.end_sample) // 2
+
+
+def not_heard(due: Due) -> Share:
     return Share(due, due.wordings[0], "absent" if due.may_be_absent else "missing")
 
 
 def read_nothing(dues: Sequence[Due]) -> Reading:
-    shares = [_not_heard(due) for due in dues]
+    shares = [not_heard(due) for due in dues]
     complete = all(share.state == "absent" for share in shares)
     return Reading(shares, complete, awaiting=not complete)
 
@@ -163,7 +183,7 @@ def _recorded_shares(
         elif any(following.so_far for _, following in found):
             return shares, at, True
         elif due.may_be_absent:
-            shares.append(_not_heard(due))
+            shares.append(not_heard(due))
         else:
             break
     while shares and shares[-1].state == "absent":
@@ -188,7 +208,7 @@ def read_without_words(dues: Sequence[Due], heard: Heard, approved: Approved) ->
     left = sum(len(due.wordings[0].text) for due in takers)
     for due in rest:
         if due not in takers or start is None:
-            shares.append(_not_heard(due))
+            shares.append(not_heard(due))
             continue
         size = len(due.wordings[0].text)
         guess = start + (end - start) * size // left
@@ -198,118 +218,3 @@ def read_without_words(dues: Sequence[Due], heard: Heard, approved: Approved) ->
         shares.append(Share(due, due.wordings[0], "heard", start, cut))
         start = heard.speech_after(cut)
     return Reading(shares, complete=False, stopped_short=under_way)
-
-
-@dataclass(frozen=True)
-class _Rendition:
-    """One way to say a node. `cut_off` is the start of one more announcement."""
-
-    wording: Expected
-    times: int
-    cut_off: str = ""
-
-    @property
-    def texts(self) -> list[str]:
-        return [self.wording.text] * self.times + [self.cut_off] * bool(self.cut_off)
-
-
-def read_words(dues: Sequence[Due], heard: Heard, language: str) -> Reading:
-    if not heard.words:
-        return read_nothing(dues)
-    chosen = _best_renditions(dues, heard, language)
-    texts = [text for rendition in chosen for text in rendition.texts]
-    if not texts:  # Speech where none was due has to be answered for by some node.
-        chosen[-1] = _Rendition(dues[-1].wordings[0], 1)
-        texts = chosen[-1].texts
-    parts = split(texts, heard.words, language)
-    remaining = iter(parts)
-    shares = []
-    for due, rendition in zip(dues, chosen, strict=True):
-        own = [tuple(next(remaining)) for _ in rendition.texts]
-        if sayings := tuple(part for part in own[: rendition.times] if part):
-            words = [word for part in own for word in part]
-            start, end = _bounds(words[0], words[-1], heard)
-            shares.append(Share(due, rendition.wording, "heard", start, end, sayings))
-        else:
-            shares.append(_not_heard(due))
-
-    said = [(text, text_of(part)) for text, part in zip(texts, parts, strict=True) if part]
-    last = max((index for index, share in enumerate(shares) if share.came), default=0)
-    to_come = any(share.state == "missing" for share in shares[last:])
-    ended = reached_end(*said[-1], language)
-    on_track = all(similarity(text, words, language) >= NEAR for text, words in said)
-    return Reading(
-        shares,
-        complete=ended and not to_come,
-        awaiting=to_come and (on_track or bool(shares[last].due.step.node.hold)),
-        repeated=len(shares[-1].sayings) > 1,
-        stopped_short=not ended and _is_opening(*said[-1], language),
-    )
-
-
-def _is_opening(text: str, said: str, language: str) -> bool:
-    words, count = text.split(), len(said.split())
-    # A cut may leave half a word, which the engine makes into any other.
-    whole_words = said.rsplit(" ", 1)[0]
-    return count < len(words) and (
-        count <= 2 or similarity(" ".join(words[: count - 1]), whole_words, language) >= NEAR
-    )
-
-
-def _best_renditions(dues: Sequence[Due], heard: Heard, language: str) -> list[_Rendition]:
-    """Improve one node's rendition at a time, since all combinations could be millions."""
-    pauses = [b.start_sample - a.end_sample for a, b in itertools.pairwise(heard.pieces)]
-    may_repeat = max(pauses, default=0) >= _TIMED_OUT and not dues[-1].step.node.terminal
-    written = sum(len(wording.text.split()) for due in dues for wording in due.wordings)
-    spare = range(max(0, len(heard.words) - written), len(heard.words))
-    options = [_renditions(due, spare, may_repeat and due is dues[-1]) for due in dues]
-    chosen = [renditions[0] for renditions in options]
-    said = text_of(heard.words)
-
-    def fit(index: int, candidate: _Rendition) -> float:
-        trial = [*chosen[:index], candidate, *chosen[index + 1 :]]
-        return similarity(" ".join(t for r in trial for t in r.texts), said, language)
-
-    for _, index in itertools.product(range(2), range(len(dues))):
-        if len(options[index]) > 1:
-            chosen[index] = max((fit(index, r), -n, r) for n, r in enumerate(options[index]))[2]
-    return chosen
-
-
-def _renditions(due: Due, spare: range, may_repeat: bool) -> list[_Rendition]:
-    """`spare` is how many of the heard words may be an announcement's."""
-    absent = [_Rendition(due.wordings[0], 0)] if due.may_be_absent else []
-    if due.silent:
-        return absent
-    said = []
-    for wording in due.wordings:
-        if due.step.node.hold:
-            words = wording.text.split()
-            least, most = max(1, int(0.8 * spare.start / len(words))), spare.stop // len(words) + 1
-            said += [_Rendition(wording, times) for times in range(least, most + 1)]
-            said += [
-                _Rendition(wording, times, " ".join(words[:count]))
-                for times in range(max(1, most - 4), most + 1)
-                for count in range(1, len(words))
-            ]
-        else:
-            said += [_Rendition(wording, times) for times in range(1, 2 + may_repeat)]
-    return absent + said
-
-
-def _bounds(first: Word, last: Word, heard: Heard) -> tuple[int, int]:
-    """Word times are rough, so a node's audio ends at a pause wherever there is one."""
-    before = heard.words.index(first) - 1
-    after = heard.words.index(last) + 1
-    opening, closing = _piece_of(first, heard), _piece_of(last, heard)
-    start, end = opening.start_sample, closing.end_sample
-    if before >= 0 and _piece_of(heard.words[before], heard) is opening:
-        start = (heard.words[before].end_sample + first.start_sample) // 2
-    if after < len(heard.words) and _piece_of(heard.words[after], heard) is closing:
-        end = (last.end_sample + heard.words[after].start_sample) // 2
-    return start, end
-
-
-def _piece_of(word: Word, heard: Heard) -> Piece:
-    middle = (word.start_sample + word.end_sample) // 2
-    return next((piece for piece in heard.pieces if middle <= piece.end_sample), heard.pieces[-1])

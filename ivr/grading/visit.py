@@ -1,5 +1,7 @@
 """The verdict on one node that was heard."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dialproof.ivr.audio.pcm import seconds
@@ -12,9 +14,10 @@ from dialproof.ivr.ports import Recogniser
 from dialproof.ivr.record.call import Status, Visit
 from dialproof.ivr.sound.compare import SoundMatch, compare
 from dialproof.ivr.text.align import keys_offered, similarity
-from dialproof.ivr.text.expected import Difference, Match
+from dialproof.ivr.text.expected import Difference, Judgement, Match, Word
 
 _STATUS: dict[Match, Status] = {"match": "passed", "unsure": "unsure", "mismatch": "failed"}
+_MOST_STRAYS = 2
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,10 @@ class Grader:
             visit.why = "It is the approved recording."
         elif self.recogniser:
             self._by_words(visit, share, heard, self.recogniser)
-            if sound and visit.status == "passed":
+            if sound and sound.verdict == "unsure":
+                # A poor line must not replace a good recording.
+                visit.approvable &= visit.status != "passed"
+            elif sound and visit.status == "passed":
                 visit.checked_by = "rerecorded"
                 visit.why = f"The words are right, but it was re-recorded. {sound.why}"
         elif sound:
@@ -126,19 +132,50 @@ class Grader:
             visit.why += f" {what} may have had no effect, as no input leads there too."
 
     def _by_words(self, visit: Visit, share: Share, heard: Heard, recogniser: Recogniser) -> None:
-        # A menu that timed out and began again is judged by its first saying.
-        sayings = share.sayings if share.due.step.node.hold else share.sayings[:1]
-        judgements = []
-        for words in sayings:
-            start, end = share.start_sample, share.end_sample
-            if len(share.sayings) > 1:
-                start, end = words[0].start_sample - MARGIN, words[-1].end_sample + 2 * MARGIN
-            judgements.append(judge(share.expected, words, heard.between(start, end), recogniser))
-        worst = max(judgements, key=lambda judgement: list(_STATUS).index(judgement.verdict))
+        # Every saying counts: what passes for a repeat may be an added option.
+        judgements = [_judge(share, words, heard, recogniser) for words in share.sayings]
+        worst = max(judgements, key=_badness)
         visit.status, visit.checked_by = _STATUS[worst.verdict], "text"
         visit.heard, visit.why, visit.score = worst.heard, worst.why, round(worst.score, 3)
         visit.differences, visit.captured = list(worst.differences), list(worst.captured)
         visit.approvable &= len(share.sayings) == 1
+        unread = [
+            p for p in heard.wordless if share.start_sample < p.end_sample <= share.end_sample
+        ]
+        if unread and visit.status == "passed":
+            visit.status, at = "unsure", seconds(unread[0].start_sample + MARGIN)
+            visit.why = f"The engine found no words in the sound at {at:.1f} s, so hear it."
+
+
+def _judge(share: Share, words: Sequence[Word], heard: Heard, recogniser: Recogniser) -> Judgement:
+    def attempt(words: Sequence[Word], *, is_all: bool) -> Judgement:
+        start, end = share.start_sample, share.end_sample
+        if not is_all:
+            start, end = words[0].start_sample - MARGIN, words[-1].end_sample + 2 * MARGIN
+        return judge(share.expected, words, heard.between(start, end), recogniser)
+
+    judgement = attempt(words, is_all=len(share.sayings) == 1)
+    if judgement.verdict != "match" and len(kept := _less_music(share, words, heard)) < len(words):
+        return min(judgement, attempt(kept, is_all=False), key=_badness)
+    return judgement
+
+
+def _less_music(share: Share, words: Sequence[Word], heard: Heard) -> Sequence[Word]:
+    """Without the stray words that an engine makes of the music at either end."""
+    before, after = (
+        len(list(itertools.takewhile(heard.may_be_music, side[:_MOST_STRAYS])))
+        for side in (words, words[::-1])
+    )
+    cuts = itertools.product(range(before + 1), range(after + 1))
+    text, language = share.expected.text, share.expected.language
+    return max(
+        filter(None, (words[first : len(words) - last] for first, last in cuts)),
+        key=lambda kept: similarity(text, text_of(kept), language),
+    )
+
+
+def _badness(judgement: Judgement) -> int:
+    return list(_STATUS).index(judgement.verdict)
 
 
 def _at(share: Share, start: int, end: int) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """Blanks secrets and sensitive slots in a call's text and audio, before anything is stored."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 from dialproof.ivr.audio.pcm import samples
@@ -46,21 +47,23 @@ def _redact_visit(visit: Visit, flow: Flow, secrets: Collection[str]) -> list[Sp
     node = flow.by_id[visit.node]
     private = {name for name, rule in node.prompt_variables.items() if rule.sensitive}
     spans = []
-    if visit.status == "passed" and private:
+    if visit.is_right and private:
         values = [value for value in visit.captured if value.name in private]
         spans = [_around(value, visit.words) for value in values]
         visit.words = _without(visit.words, values)
         visit.heard = " ".join(word.text for word in visit.words)
-        visit.why, visit.differences = "The words match.", []
+        visit.why, visit.differences = visit.why if visit.only_late else "The words match.", []
         visit.captured = [
             Captured(c.name, BLANK, c.start_sample, c.end_sample) if c in values else c
             for c in visit.captured
         ]
     # In a prompt that did not match, there is no telling where the value lies.
     others = [flow.by_id[visit.heard_node]] if visit.heard_node else []
-    unplaced = visit.status != "passed" and any(n.sensitive for n in (node, *others))
+    unplaced = not visit.is_right and (
+        any(n.sensitive for n in (node, *others)) or _has_stray_value(visit, flow)
+    )
     if visit.heard and (unplaced or _reads_back(visit, secrets, flow.language_code)):
-        if not visit.heard_node and visit.checked_by:
+        if not visit.heard_node and visit.checked_by and visit.kind in (None, "wording"):
             outcome = {"passed": "match", "failed": "differ"}.get(visit.status, "are in doubt")
             visit.why = f"The words {outcome}. They may hold a secret, so they are blanked."
         visit.heard, visit.words, visit.differences, visit.captured = BLANK, [], [], []
@@ -68,6 +71,18 @@ def _redact_visit(visit: Visit, flow: Flow, secrets: Collection[str]) -> list[Sp
         return spans
     visit.approvable = False
     return [(visit.start_sample, visit.end_sample)]
+
+
+def _has_stray_value(visit: Visit, flow: Flow) -> bool:
+    """A balance may come in words that fit no node. One changed key is no such value."""
+    if not any(node.sensitive for node in flow.nodes):
+        return False
+    heard, expected = (_digits(t, flow.language_code) for t in (visit.heard, visit.expected))
+    return (Counter(heard) - Counter(expected)).total() > 1
+
+
+def _digits(text: str, language: str) -> str:
+    return "".join(filter(str.isdigit, "".join(tokens(text, language))))
 
 
 def _around(value: Captured, words: Sequence[Word]) -> Span:
@@ -94,11 +109,9 @@ def _without(words: Sequence[Word], values: Sequence[Captured]) -> list[Word]:
 
 
 def _reads_back(visit: Visit, secrets: Collection[str], language: str) -> bool:
-    def digits(text: str) -> str:
-        return "".join(filter(str.isdigit, "".join(tokens(text, language))))
-
-    heard = [digits(visit.heard), digits(" ".join(word.text for word in visit.words))]
-    for secret in filter(None, map(digits, secrets)):
+    texts = (visit.heard, " ".join(word.text for word in visit.words))
+    heard = [_digits(text, language) for text in texts]
+    for secret in filter(None, (_digits(keys, language) for keys in secrets)):
         runs = (secret[at : at + _GIVEAWAY] for at in range(max(1, len(secret) - _GIVEAWAY + 1)))
         if any(run in text for run in runs for text in heard):
             return True

@@ -12,7 +12,7 @@ from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, silence
 from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.audio.tones import Tone, ToneKind
 from dialproof.ivr.errors import LineError, TesterError
-from dialproof.ivr.grading.blame import GAP
+from dialproof.ivr.grading.blame import DEAD, GAP
 from dialproof.ivr.ports import Line
 from dialproof.ivr.record.call import Event, Recording, Span
 from dialproof.ivr.walker.tester import Tester
@@ -84,6 +84,14 @@ class Call:
         return any(event.kind == Signal.ANSWERED for event in self.events)
 
     @property
+    def unanswered_until(self) -> int:
+        """Audio lost before this cannot have held a prompt."""
+        if self.signals_answer:
+            return self.answered_at or 0
+        first = self.now if self.answered_at is None else self.answered_at
+        return max((ring for ring in self.rings if ring <= first), default=0)
+
+    @property
     def is_speaking(self) -> bool:
         piece = self.ear.open_piece()
         return piece is not None and not piece.music
@@ -143,6 +151,11 @@ class Call:
         """Where our own sound lies on the line, from `start` on."""
         at = np.flatnonzero(np.frombuffer(self._sent[2 * start :], np.int16))
         return (start + int(at[0]), start + int(at[-1]) + 1) if len(at) else None
+
+    def note_dead_line(self) -> None:
+        """The line has failed, so the silence that led up to that was not the far end's."""
+        if self._gap and self._gap.end_sample == self.now:
+            self._gap.kind = DEAD
 
     def recording(self) -> Recording:
         received, sent = (np.frombuffer(b, np.int16) for b in (self._received, self._sent))

@@ -45,20 +45,28 @@ def conclude(
     record.line_seconds = seconds(call.ending.end_sample if call.ending else call.now)
     if recogniser := tester.grader.recogniser:
         record.engine, record.model = recogniser.engine, recogniser.model
-    secrets = (key for key in record.keys if key.kind == "secret")
-    rejected = {key.text.strip("<>") for key in secrets if not _is_accepted(key, record, turns)}
+    rejected = rejected_secrets(record, turns)
+    if line_failed:
+        call.note_dead_line()
     for turn in turns:
+        since = turn.key.start_sample if turn.key else turn.start_sample or call.unanswered_until
         outcomes.check_cut_off(record.walk, call, turn)
         for visit in record.walk[turn.leg.span]:
             if redial and visit.is_in_doubt and turn is turns[-1]:
                 withdraw(record, visit, str(record.tester_fault))
-            elif fault := excuse(visit, turn.key, call.events, turn.over_at):
+            elif fault := excuse(visit, turn.key, call.events, (since, turn.over_at)):
                 withdraw(record, visit, fault)
     recording = call.recording()
     record.measurements = _measure(record, call, recording)
     redact(record, recording, tester.grader.flow, tester.secrets.values())
     grade(record)
-    return Outcome(record, recording, line_failed, rejected, redial)
+    # A second call must not hide what this one found before it typed ahead.
+    return Outcome(record, recording, line_failed, rejected, redial and record.verdict != "fail")
+
+
+def rejected_secrets(record: CallRecord, turns: Sequence[Turn]) -> set[str]:
+    secrets = (key for key in record.keys if key.kind == "secret")
+    return {key.text.strip("<>") for key in secrets if not _is_accepted(key, record, turns)}
 
 
 def _is_accepted(key: Input, record: CallRecord, turns: Sequence[Turn]) -> bool:

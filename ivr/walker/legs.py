@@ -29,6 +29,11 @@ class Leg:
         return self.steps[-1].node
 
     @property
+    def entry(self) -> tuple[str, ...]:
+        """The menu and input that lead here. Another may reach a prompt that only begins alike."""
+        return (self.previous.id, self.route[-1]) if self.previous else ()
+
+    @property
     def span(self) -> slice:
         return slice(self.first, self.first + len(self.steps))
 

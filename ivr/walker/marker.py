@@ -15,6 +15,8 @@ from dialproof.ivr.walker.tester import Tester
 from dialproof.ivr.walker.turn import Turn
 from dialproof.ivr.walker.typeahead import remember_opening
 
+_NOT_PLAYED = "Optional, and not played."
+
 
 class Marker:
     def __init__(self, call: Call, tester: Tester, walk: list[Visit]) -> None:
@@ -26,12 +28,18 @@ class Marker:
 
     def mark_opening(self, turn: Turn, start_sample: int) -> None:
         visits = self._walk[turn.leg.span]
+        wordings = dict(self._tester.memory.openings[turn.leg.route].signature)
         for visit, due in zip(visits, turn.dues, strict=True):
+            if due.step.node.optional and visit.node not in wordings:
+                visit.why = _NOT_PLAYED
+                continue
             visit.status, visit.checked_by = "passed", "opening"
-            visit.expected = due.wordings[0].text
+            visit.expected = wordings.get(visit.node, due.wordings[0].text)
             visit.why = "Confirmed by its opening only. Another call of this run heard it in full."
             visit.start_sample, visit.end_sample = start_sample, self._call.now
-        outcomes.check_response(visits[0], turn.leg.steps[0].node, turn.due_from(start_sample))
+        first = next(visit for visit in visits if visit.checked_by)
+        node = self._tester.grader.flow.by_id[first.node]
+        outcomes.check_response(first, node, turn.due_from(start_sample))
 
     async def mark(self, turn: Turn, *, sure: bool) -> bool:
         """Grade the turn's nodes, and say whether to walk on.
@@ -61,7 +69,8 @@ class Marker:
     async def _mark_heard(self, turn: Turn, index: int, *, sure: bool) -> bool:
         share = turn.reading.shares[index]
         bearings = await self._bearings(turn, share, index)
-        needs_a_pass = turn.leg.is_risky or not bearings.safe
+        # "Not accepted" is close to "accepted", and walking on might send the secret again.
+        needs_a_pass = turn.leg.is_risky or turn.follows_secret or not bearings.safe
         must_wait = sure or needs_a_pass or bool(share.due.step.node.expect)
         grading = asyncio.create_task(self._judge(turn, index, bearings, urgent=must_wait))
         self.gradings.append(grading)
@@ -112,7 +121,7 @@ class Marker:
         await asyncio.gather(*gradings)
         visits = self._walk[turn.leg.span]
         if turn.reading.complete and not any(visit.is_in_doubt for visit in visits):
-            self._tester.memory.settled.add(turn.reading.signature)
+            self._tester.memory.settled.add((turn.leg.entry, turn.reading.signature))
             if self._tester.fast and all(visit.is_right for visit in visits):
                 await asyncio.to_thread(remember_opening, self._tester, turn)
 
@@ -128,4 +137,4 @@ def _pass_over(visit: Visit, share: Share, before: Visit) -> None:
     elif share.due.silent:
         visit.status, visit.why = "passed", "It has no words."
     else:
-        visit.why = "Optional, and not played."
+        visit.why = _NOT_PLAYED

@@ -17,6 +17,7 @@ from dialproof.ivr.walker.turn import Turn
 _UNINTELLIGIBLE = samples(0.7)
 # A hang-up any later did not cut the prompt short, even allowing for the time to know its tone.
 _CUT_OFF = samples(2.0)
+_TONE_REPORTED = samples(4.5)
 # A menu that is still there speaks again within this of its time-out.
 _SIGN_OF_LIFE = samples(3.0)
 # How near to a menu's time-out a prompt must come to be taken for its result.
@@ -56,7 +57,11 @@ def never_came(call: Call, turn: Turn, share: Share) -> Visit:
 
 
 def _dropped_at(call: Call, sample: int) -> bool:
-    return call.ending is not None and call.ending.start_sample - sample < _CUT_OFF
+    if (ending := call.ending) is None:
+        return False
+    # A tone that the modem reports has no known start.
+    is_report = ending.start_sample == ending.end_sample and ending.kind != Signal.HANGUP
+    return ending.start_sample - sample < (_TONE_REPORTED if is_report else _CUT_OFF)
 
 
 def _dead_from(turn: Turn) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.audio.tones import ALL_TONES, TonePattern
+from dialproof.ivr.grading.reading import Signature
 from dialproof.ivr.grading.visit import Grader
 from dialproof.ivr.sound.compare import Print
 from dialproof.ivr.walker.legs import Route
@@ -25,6 +26,7 @@ class Opening:
     """A long turn that passed in full. Lengths are in samples."""
 
     recording: Print
+    signature: Signature
     whole: int
     # How much of it tells this turn from any other.
     needed: int
@@ -32,8 +34,8 @@ class Opening:
 
 @dataclass
 class Memory:
-    # Turns that passed with nothing added after them, as Reading.signature gives them.
-    settled: set[tuple[tuple[str, str], ...]] = field(default_factory=set)
+    # Turns that passed with nothing added after them, by Leg.entry and Reading.signature.
+    settled: set[tuple[tuple[str, ...], Signature]] = field(default_factory=set)
     openings: dict[Route, Opening] = field(default_factory=dict)
     no_type_ahead: set[Route] = field(default_factory=set)
 

@@ -17,8 +17,8 @@ from dialproof.ivr.grading.reading import (
     read_nothing,
     read_sound,
     read_without_words,
-    read_words,
 )
+from dialproof.ivr.grading.sharing import read_words
 from dialproof.ivr.record.call import Input
 from dialproof.ivr.walker.call import Call
 from dialproof.ivr.walker.legs import Leg
@@ -81,6 +81,10 @@ class Turn:
         return self.heard.audio.end_sample - MARGIN if self.heard.pieces else self.due_sample
 
     @property
+    def follows_secret(self) -> bool:
+        return self.key is not None and self.key.kind == "secret"
+
+    @property
     def moved_on(self) -> bool:
         """More was said after the turn was over, while we were still thinking."""
         return len(self.speech) > len(self.heard.pieces)
@@ -116,6 +120,11 @@ class Turn:
         if self._by_sound and self.heard.pieces and not self.reading.complete:
             self._by_sound = False
             await self._read(self.heard.pieces)
+        self.heard = replace(self.heard, music=self._music())
+
+    def _music(self) -> tuple[Piece, ...]:
+        pieces = filter(None, [*self._call.pieces, self._call.ear.open_piece()])
+        return tuple(p for p in pieces if p.music and p.end_sample > self.start_sample)
 
     def _is_leftover(self, piece: Piece) -> bool:
         """The menu before had begun to speak again when our key cut it off."""
@@ -149,7 +158,7 @@ class Turn:
     async def _read(self, pieces: Sequence[Piece]) -> None:
         call, grader = self._call, self._tester.grader
         start, end = pieces[0].start_sample, pieces[-1].end_sample
-        heard = Heard(tuple(pieces), Piece(start, call.ear.audio(start, end)))
+        heard = Heard(tuple(pieces), Piece(start, call.ear.audio(start, end)), music=self._music())
         reading = None
         if self._by_sound:
             work = asyncio.to_thread(read_sound, self.dues, heard, grader.approved)
@@ -204,7 +213,8 @@ class Turn:
             patience_s = _PATIENCE_S if node.terminal else timeout_s - _HEADROOM_S
             return max(listen_on_s, min(patience_s, _PATIENCE_S))
         may_go_on = node.optional and not reading.shares[-1].came
-        if reading.repeated or (reading.signature in tester.memory.settled and not may_go_on):
+        is_settled = (self.leg.entry, reading.signature) in tester.memory.settled
+        if reading.repeated or (is_settled and not may_go_on):
             return 0 if self._by_sound else _AFTER_TEXT_S
         return listen_on_s
 
@@ -215,8 +225,11 @@ class Turn:
         pending = [share for share in shares[last:] if not share.came]
         for index, share in enumerate(shares):
             hold = share.due.step.node.hold
-            if hold and index >= last and all(s.state != "missing" for s in shares[:index]):
-                began = max((s.end_sample for s in shares[:index]), default=0) or self.due_sample
+            is_due = index >= last and all(s.state != "missing" for s in shares[:index])
+            if hold and is_due and call.answered_at is not None:
+                began = max(
+                    [call.answered_at, self.due_sample, *(s.end_sample for s in shares[:index])]
+                )
                 return "on_hold" if call.heard_until - began > samples(hold.max_seconds) else None
         if rings and (call.rings_unheard or call.now - rings[-1] < _BETWEEN_RINGS):
             rung_for = call.heard_until - max(self.spoken_until, 0)

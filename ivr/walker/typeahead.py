@@ -1,10 +1,10 @@
 """Fast mode: confirm a long prompt by its opening, and send the key without hearing it out."""
 
 import asyncio
-import os
 from collections.abc import Sequence
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from dialproof.ivr.audio.dtmf import tones
 from dialproof.ivr.audio.pcm import FRAME, samples
@@ -27,6 +27,8 @@ _GRACE = samples(0.6)
 _GRACE_SPOKEN = samples(2.0)
 # The real end of a cut-off prompt lies this near to where it stops following its recording.
 _DOUBT = samples(0.16)
+# How much of the next prompt a wrong guess at that end may garble.
+_SPOILT = samples(0.8)
 
 
 class GivenUp(TesterError):
@@ -42,9 +44,10 @@ def remember_opening(tester: Tester, turn: Turn) -> None:
     said = tokens(" ".join(text for _, text in turn.reading.signature), flow.language_code)
     own = {step.node.id for step in turn.leg.steps}
     others = (text for node in flow.nodes if node.id not in own for text in node.wordings)
-    shared = (len(os.path.commonprefix([said, tokens(t, flow.language_code)])) for t in others)
+    shared = (Prefix.similarity(said, tokens(text, flow.language_code)) for text in others)
     length = max(_OPENING, (max(shared, default=0) + 1) * _A_WORD)
-    tester.memory.openings.setdefault(turn.leg.route, Opening(Print(audio), len(audio), length))
+    opening = Opening(Print(audio), turn.reading.signature, len(audio), length)
+    tester.memory.openings.setdefault(turn.leg.route, opening)
 
 
 async def confirm_opening(call: Call, tester: Tester, turn: Turn) -> "TypeAhead | None":
@@ -54,7 +57,7 @@ async def confirm_opening(call: Call, tester: Tester, turn: Turn) -> "TypeAhead 
     if not (opening and move) or move.kind == "wait" or leg.is_risky:
         return None
     # Only the whole answer shows that a secret was accepted.
-    if leg.route in memory.no_type_ahead or (turn.key and turn.key.kind == "secret"):
+    if leg.route in memory.no_type_ahead or turn.follows_secret:
         return None
     # If the prompt ended among our keys, a menu that ignores the first would take the rest.
     sound = tester.speech[move.text] if move.kind == "speech" else tones(move.text)
@@ -66,6 +69,12 @@ async def confirm_opening(call: Call, tester: Tester, turn: Turn) -> "TypeAhead 
 
 def _grace(move: Move) -> int:
     return _GRACE_SPOKEN if move.kind == "speech" else _GRACE
+
+
+def _differs_later(visit: Visit) -> bool:
+    """It opened as it should, so neither the key nor the cut-off prompt spoilt it."""
+    wrong = [d.start_sample for d in visit.differences if d.verdict != "match"]
+    return bool(wrong) and min(wrong) > visit.start_sample + _SPOILT
 
 
 class TypeAhead:
@@ -112,15 +121,22 @@ class TypeAhead:
         return end + int(np.argmin(frames.var(axis=1))) * FRAME if len(frames) else end
 
     async def check_sequel(self, visits: Sequence[Visit]) -> None:
-        """Of what follows a key typed ahead, believe only a pass, or another node's prompt."""
+        """Of what follows a key typed ahead, believe only what that key cannot have caused."""
         visit = next((visit for visit in visits if visit.is_in_doubt), None)
         if visit is None:
             return
         played_on = self.start_sample + (await self._follow()).end_sample > self._stops_by
         # The key may have been swallowed, and what came be the menu's time-out.
         was_lost = played_on or visit.key_ignored or not visit.checked_by
-        if was_lost or not (visit.kind == "routing" or visit.only_late):
+        was_lost = was_lost or visit.heard_node in self._strays()
+        if was_lost or not (visit.kind == "routing" or visit.only_late or _differs_later(visit)):
             raise self._give_up(f"{visit.node!r} did not follow as expected", for_good=was_lost)
+
+    def _strays(self) -> set[str]:
+        """Where an early key may lead on a healthy system, such as "that is not an option"."""
+        leg, flow = self._turn.leg, self._tester.grader.flow
+        mishaps = (edge for edge in flow.edges_from[leg.node.id] if edge.event != "input")
+        return {step.node.id for step in leg.steps} | {edge.destination for edge in mishaps}
 
     def _give_up(self, cause: str, *, for_good: bool) -> GivenUp:
         if for_good:

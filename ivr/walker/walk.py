@@ -15,7 +15,7 @@ from dialproof.ivr.grading.blame import LATE_KEY
 from dialproof.ivr.ports import Line
 from dialproof.ivr.record.call import CallRecord, Event, Input, Visit
 from dialproof.ivr.walker.call import Call
-from dialproof.ivr.walker.conclude import Outcome, conclude
+from dialproof.ivr.walker.conclude import Outcome, conclude, rejected_secrets
 from dialproof.ivr.walker.legs import legs_of
 from dialproof.ivr.walker.marker import Marker
 from dialproof.ivr.walker.tester import Tester
@@ -53,6 +53,11 @@ class Walk:
         self._turns: list[Turn] = []
         self._fault: Exception | None = None
         self._line_failed = False
+
+    @property
+    def rejected(self) -> set[str]:
+        """Secrets that were sent and not seen to be accepted, for a call that was cancelled."""
+        return rejected_secrets(self._record, self._turns)
 
     async def run(self, number: Cleared) -> Outcome:
         try:

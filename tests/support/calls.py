@@ -18,6 +18,7 @@ from dialproof.ivr.record.run import RunRecord
 from support.engines import vosk_model
 from support.flows import edge, flow_of
 
+WHISPER = "whisper-tiny.en"
 # What Asterisk's recordings say.
 TEXTS = {
     "agent-incorrect": "Login incorrect. Please enter your agent number followed by the pound key.",
