@@ -89,6 +89,7 @@ def rows(outcomes: Sequence[Outcome]) -> list[tuple[str, ...]]:
     return [
         row("Wrong prompt passes", wrong, "match"),
         *(row(f"  {kind}", [e for e in wrong if e.kind == kind], "match") for kind in KINDS[1:]),
+        row("  in three words or more", [e for e in wrong if len(e.text.split()) > 2], "match"),
         row("Wrong prompt unsure", wrong, "unsure"),
         row("Right prompt fails", right, "mismatch"),
         *(row(f"  {c}", [e for e in right if e.condition == c], "mismatch") for c in CONDITIONS),

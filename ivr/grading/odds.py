@@ -8,12 +8,20 @@ from statistics import mean
 
 from dialproof.ivr.grading.second_look import Evidence
 from dialproof.ivr.text.expected import Match
-from dialproof.ivr.text.meaning import Kind
+from dialproof.ivr.text.languages import negations
+from dialproof.ivr.text.meaning import REVERSALS, Kind
+from dialproof.ivr.text.sounds import sound_of
 from dialproof.ivr.text.spans import Comparison, Span, doubtful
+from dialproof.ivr.text.spelling import familiar
 
 # Words less alike than this are not mistaken for one another twice.
 _CONFUSABLE = 0.3
+_ALIKE = 0.5
+_RUN_ON = 0.65
+_RHYME = 0.75
+_GUESSED = 0.3
 _CONFIDENT = 0.5
+_CERTAIN = 0.9
 
 
 def verdict_on(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
@@ -22,7 +30,7 @@ def verdict_on(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
     if span.kind is Kind.REWORDED:
         return "match" if evidence.agrees or _under(evidence, 4) else "mismatch"
     if not span.heard:
-        return _missing(span, evidence)
+        return _missing(comparison, span, evidence)
     if not span.expected:
         return _added(comparison, span, evidence)
     return _replaced(comparison, span, evidence)
@@ -38,10 +46,15 @@ def _between(evidence: Evidence, slip: float, change: float) -> Match:
     return "unsure" if _under(evidence, change) else "mismatch"
 
 
-def _missing(span: Span, evidence: Evidence) -> Match:
+def _missing(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
     """An engine finds a likely word plausible even if it was never said, so it must be heard."""
     if evidence.agrees:
         return "match" if evidence.odds is None or evidence.odds < 6 else "unsure"
+    # "Press 2 to listen" is often written with one "to".
+    following = comparison.got(range(span.heard.start, span.heard.start + 1))
+    sides = comparison.wanted(span.expected), following
+    if len({sound_of(side, comparison.expected.language) for side in sides}) == 1:
+        return _between(evidence, 2, 5)
     return "unsure" if span.kind is not Kind.CUT_OFF and _under(evidence, 1) else "mismatch"
 
 
@@ -58,29 +71,56 @@ def _replaced(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
     if evidence.odds is None:
         if evidence.agrees:
             return "match"
-        return (
-            "unsure"
-            if doubtful(span) or (span.likeness >= 0.5 and span.kind is Kind.WORD)
-            else "mismatch"
-        )
-    if _is_contrast(comparison, span):
+        alike = doubtful(span) or (span.likeness >= _ALIKE and span.kind is Kind.WORD)
+        return "unsure" if alike else "mismatch"
+    if _is_contrast(comparison, span) or any(each.kind in REVERSALS for each in evidence.again):
         return _between(evidence, 1.5, 6) if evidence.agrees else _between(evidence, -1, 2)
+    if _is_garbled_key(comparison, span):
+        return _between(evidence, 10, 14)
     if evidence.agrees:
         return _between(evidence, 3 + 5 * span.likeness, 12)
     likeness = max(span.likeness, *(each.likeness for each in evidence.again))
     if likeness < _CONFUSABLE:
-        return _between(evidence, -2, 3)
-    if span.kind is Kind.INFLECTION:
-        return _between(evidence, 4, 9)
-    return _between(evidence, 1 + 4 * likeness, 3 + 6 * likeness)
+        slip, change = -2.0, 3.0
+    elif span.kind is Kind.INFLECTION:
+        slip, change = 4, 9
+    else:
+        slip, change = 1 + 4 * likeness, 3 + 6 * likeness
+    if span.likeness >= _ALIKE:
+        allowance = _signs_of_mishearing(comparison, span)
+        slip, change = slip + allowance, change + allowance
+    confidence = min(word.confidence for word in comparison.heard.words_of(span.heard))
+    change += 1.5 * ((confidence < _CONFIDENT) - (confidence > _CERTAIN))
+    if not evidence.steady and likeness >= _CONFUSABLE:
+        # Two hearings that differ from each other are poor grounds for blaming the menu.
+        slip, change = slip + 0.5, change + (6 if confidence < _GUESSED else 1.5)
+    return _between(evidence, slip, change)
+
+
+def _signs_of_mishearing(comparison: Comparison, span: Span) -> float:
+    """In nats. An edited prompt has a real word in place of another, which these are not."""
+    language = comparison.expected.language
+    wanted, got = comparison.wanted(span.expected), comparison.got(span.heard)
+    counts = [sum(len(token.said.split()) for token in side) for side in (wanted, got)]
+    unfamiliar = not all(familiar(token.text, language) for token in (*wanted, *got))
+    # Several words that all sound much the same, such as "the port" for "support".
+    run_on = max(counts) > 1 and span.likeness >= _RUN_ON and span.kind is not Kind.NUMBER
+    return min(4, 2 * unfamiliar + min(3, max(counts)) * run_on)
+
+
+def _is_garbled_key(comparison: Comparison, span: Span) -> bool:
+    """Such as "free" for "three". No menu is edited to put a key's rhyme in its place."""
+    got = comparison.got(span.heard)
+    return (
+        span.likeness >= _RHYME
+        and [token.is_key for token in comparison.wanted(span.expected)] == [True]
+        and not any(t.is_key or t.text in negations(comparison.expected.language) for t in got)
+    )
 
 
 def _is_contrast(comparison: Comparison, span: Span) -> bool:
     """The heard words are what a broken menu would say: another key, a negation, an opposite."""
     if span.kind is Kind.NUMBER:
-        sides = (
-            comparison.wanted(span.expected),
-            comparison.heard.tokens[span.heard.start : span.heard.stop],
-        )
+        sides = comparison.wanted(span.expected), comparison.got(span.heard)
         return all(any(token.is_key for token in side) for side in sides)
-    return span.kind in (Kind.NEGATION, Kind.OPPOSITE, Kind.CRITICAL)
+    return span.kind in REVERSALS

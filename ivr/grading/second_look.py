@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from dialproof.ivr.audio.pcm import samples
 from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.ports import Recogniser
-from dialproof.ivr.text.meaning import SLIPS, Kind
+from dialproof.ivr.text.meaning import REVERSALS, SLIPS, Kind
 from dialproof.ivr.text.normal import spoken
 from dialproof.ivr.text.sounds import sound_of
 from dialproof.ivr.text.spans import Comparison, Span
@@ -78,8 +78,7 @@ def look(
 
 
 def _sound(comparison: Comparison, span: Span) -> str:
-    heard = comparison.heard.tokens[span.heard.start : span.heard.stop]
-    return sound_of(heard, comparison.expected.language)
+    return sound_of(comparison.got(span.heard), comparison.expected.language)
 
 
 def _odds(contests: list[list[str]], fit: dict[str, float | None]) -> float | None:
@@ -94,7 +93,8 @@ def _odds(contests: list[list[str]], fit: dict[str, float | None]) -> float | No
 
 def _touch(one: Span, other: Span) -> bool:
     a, b = one.expected, other.expected
-    reach = 0 if a and b else 1
+    # The "un" of an opposite may have been heard as part of the word before.
+    reach = 0 if a and b and other.kind not in REVERSALS else 1
     return a.start < b.stop + reach and b.start < a.stop + reach
 
 

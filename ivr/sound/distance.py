@@ -93,13 +93,9 @@ def measure(approved: Spectrum, heard: Spectrum, path: Path) -> Distance:
     ):
         invented = _comfort_noise(spectrum)[slices] & (other < 0)
         apart[invented], own[invented] = 0, other[invented]
-    made_up = concealed(heard)[path.heard] | concealed(approved)[path.approved]
-    # A lost packet keeps the timing. A gap beside speech that has no partner is a pause.
-    alone = ~path.paired & (np.maximum(heard_db, approved_db) > 3)
-    for start, stop in runs(made_up):
-        made_up[start:stop] = alone[max(start - 5, 0) : stop + 5].sum() < 4
-    apart[made_up] = 0
+    made_up = _made_up(approved, heard, path, heard_db, approved_db)
     lost = made_up | _lost(path, apart, heard_db, approved_db)
+    apart[made_up] = 0
     lasting = np.zeros_like(apart)
     lasting[~lost] = np.sort(around(apart[~lost], 7), axis=1)[:, 6]
     for way in (slice(None), slice(None, None, -1)):
@@ -158,6 +154,18 @@ def _comfort_noise(spectrum: Spectrum) -> Flags:
         if start and 6 <= stop - start <= 11 and len(burst) and burst.max() < 4 * burst.min():
             hiss[stop : stop + 15] = True
     return hiss & (spectrum.level < spectrum.loud / 4)
+
+
+def _made_up(
+    approved: Spectrum, heard: Spectrum, path: Path, heard_db: Floats, approved_db: Floats
+) -> Flags:
+    """Concealed packets. A gap beside speech that only one side has is a pause or a cut instead."""
+    made_up = concealed(heard)[path.heard] | concealed(approved)[path.approved]
+    one_sided = (np.maximum(heard_db, approved_db) > 3) & (np.abs(heard_db - approved_db) > 15)
+    one_sided &= ~(made_up & path.paired)
+    for start, stop in runs(made_up):
+        made_up[start:stop] = one_sided[max(start - 5, 0) : stop + 5].sum() < 3
+    return made_up
 
 
 def _lost(path: Path, apart: Floats, heard_db: Floats, approved_db: Floats) -> Flags:

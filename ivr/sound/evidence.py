@@ -27,6 +27,7 @@ _MOST_LOST = 0.35
 _SPOT = 8
 _LONGEST_DROPOUT = 22
 _LONGEST_FAINT = 30
+_SHORTEST_TAKE = 15  # In slices. One lost packet can put less than this out of phase.
 _FAINT_DB = 11
 _IN_PHASE_DISCOUNT = 0.65
 
@@ -50,7 +51,11 @@ class Evidence:
         self._clear = self.distance.louder_db > _CLEAR_DB
         # The longer the prompt, the worse the worst spot that a line makes by chance.
         length = min(int((self.distance.approved_db > _CLEAR_DB).sum()), 800)
-        self._midway_db = 0.9 * float((length + 10) ** 0.13)
+        # And the better the line keeps the rest, the less it can be blamed for one spot.
+        self._usable = self.path.paired & ~self.distance.lost
+        usual = self.distance.apart_db[self._usable & self._clear]
+        leeway = np.clip(0.55 + 0.55 * np.median(usual), 0.75, 1) if len(usual) else 1
+        self._midway_db = 0.9 * float(leeway * (length + 10) ** 0.13)
 
     def findings(self, stop: int) -> Iterator[Finding]:
         """The spans before `stop` that are at least doubtful, in order."""
@@ -77,7 +82,7 @@ class Evidence:
     def other_take(self, stop: int) -> float:
         """The weight of a small difference all through, as when the words are recorded again."""
         distance = self.distance
-        usable = (self.path.paired & ~distance.lost)[:stop]
+        usable = self._usable[:stop]
         apart = distance.apart_db[:stop][usable & self._clear[:stop]]
         if not len(apart):
             return 0
@@ -95,7 +100,8 @@ class Evidence:
             strengths.append(float(strength[at]))
             strength[max(at - reach * 3 // 2, 0) : at + reach * 3 // 2 + 1] = 0
         in_phase = float(np.average(fits, axis=0, weights=strengths).max())
-        return weight * exp(3.5 * (0.62 - max(in_phase, 0.45)))
+        weight *= exp(3.5 * (0.62 - max(in_phase, 0.45)))
+        return min(weight, 1) if len(apart) < _SHORTEST_TAKE and weight < 2 * CERTAIN else weight
 
     def damage(self, stop: int) -> str | None:
         """Why finding no difference before `stop` would prove nothing."""

@@ -34,6 +34,7 @@ class Kind(Enum):
 
 # The phone system said what the flow means, and only the spelling differs.
 SLIPS = frozenset({Kind.SAME_SOUND, Kind.TYPO, Kind.NAME, Kind.SLIP})
+REVERSALS = frozenset({Kind.NEGATION, Kind.OPPOSITE, Kind.CRITICAL})
 
 _SMALL = word_set(
     "a an the this that your our please kindly just simply then so very of in on at to for "
@@ -81,7 +82,9 @@ def classify(
     keys = [[t.text for t in side if t.is_key] for side in (expected, heard)]
     if "".join(wanted) == "".join(got):
         return Kind.SAME_SOUND
-    reverses = _reverses(wanted, got, after, language)
+    if language == "en" and _is_split_prefix(wanted, got):
+        return Kind.SLIP
+    reverses = _reverses(wanted, got, after, language) or _gains_un(expected, heard, language)
     if not reverses and sound_of(expected, language) == sound_of(heard, language):
         return Kind.SAME_SOUND
     if _is_typo(expected, heard, language) and not reverses:
@@ -94,11 +97,13 @@ def classify(
         return Kind.NEGATION
     if reverses:
         return Kind.OPPOSITE
+    if not expected and got in ([before], [after]):
+        return Kind.REWORDED
     if language == "en" and _is_reworded(wanted, got, before):
         return Kind.REWORDED
     if language == "en" and _stems(wanted) == _stems(got) != []:
         return Kind.INFLECTION
-    if _is_unfamiliar_and_alike(expected, heard, language):
+    if _is_unfamiliar_and_alike(expected, heard, language) and not _weak_swapped(wanted, got):
         return Kind.NAME
     if not heard:
         return Kind.MISSING if after else Kind.CUT_OFF
@@ -116,10 +121,14 @@ def _stems(words: list[str]) -> list[str]:
     return [re.sub("(?<=...)(e?s|e?d|e)$", "", word) for word in gist(words) if word != ORDINAL]
 
 
-def _is_reworded(wanted: list[str], got: list[str], before: str) -> bool:
+def _weak_swapped(wanted: list[str], got: list[str]) -> bool:
     one, other = ({_SYNONYMS.get(word, word) for word in side} & _WEAK for side in (wanted, got))
+    return bool(one - other and other - one)
+
+
+def _is_reworded(wanted: list[str], got: list[str], before: str) -> bool:
     # "Is now locked" reports a change, where "is locked" reports a state.
-    if (one - other and other - one) or ("now" in one ^ other and before in ("is", "are")):
+    if _weak_swapped(wanted, got) or ("now" in {*wanted} ^ {*got} and before in ("is", "are")):
         return False
     # A menu need not repeat its verb before every key.
     one_gist, other_gist = ([w for w in gist(side) if w != "press"] for side in (wanted, got))
@@ -128,9 +137,12 @@ def _is_reworded(wanted: list[str], got: list[str], before: str) -> bool:
 
 def _reverses(wanted: list[str], got: list[str], after: str, language: str) -> bool:
     """Two words that differ only by a prefix, such as lock and unlock or enable and disable."""
-    if len(wanted) + len(got) == 1 and (wanted + got)[0] in _SOUNDS_LIKE_UN and language == "en":
-        # Engines write "unmuted" as "on muted".
-        return after.endswith("ed") or any(known(p + after, language) for p in ("un", "in"))
+    # Engines write "unmuted" as "on muted".
+    prefixed = [bool(side) and side[-1] in _SOUNDS_LIKE_UN for side in (wanted, got)]
+    if language == "en" and sum(prefixed) == 1 and (prefixed[1] or not got):
+        lone = len(wanted) + len(got) == 1 and after.endswith("ed")
+        if lone or (len(after) > 3 and any(known(p + after, language) for p in ("un", "in"))):
+            return True
     return any(
         one.removeprefix(a) == other.removeprefix(b) and len(one) - len(a) > 3
         for one, other in product(set(wanted) - set(got), set(got) - set(wanted))
@@ -140,10 +152,32 @@ def _reverses(wanted: list[str], got: list[str], after: str, language: str) -> b
     )
 
 
+def _is_split_prefix(wanted: list[str], got: list[str]) -> bool:
+    """Such as "and correct" for "incorrect"."""
+    return (
+        len(got) == 2
+        and got[0] in _SOUNDS_LIKE_UN
+        and wanted in ([f"un{got[1]}"], [f"in{got[1]}"])
+    )
+
+
+def _gains_un(expected: Sequence[Token], heard: Sequence[Token], language: str) -> bool:
+    """An opposite that is also misspelt, such as "unmuded" for "muted"."""
+    if len(expected) != 1 or len(heard) != 1:
+        return False
+    short, long = sorted((*expected, *heard), key=lambda token: len(token.text))
+    if long.text[:2] not in ("un", "in") or "n" in short.text[:2]:
+        return False
+    stem = long._replace(said=long.said[2:])
+    plain, whole, rest = (sound_of([token], language) for token in (short, long, stem))
+    return likeness(plain, rest) > max(_NAME_LIKENESS, likeness(plain, whole))
+
+
 def _is_typo(expected: Sequence[Token], heard: Sequence[Token], language: str) -> bool:
-    return len(expected) == len(heard) and all(
-        wanted.text == got.text or is_typo(wanted.text, got.said, language)
-        for wanted, got in zip(expected, heard, strict=True)
+    written, meant = (" ".join(t.said for t in side).split() for side in (expected, heard))
+    return len(written) == len(meant) > 0 and all(
+        word == other or is_typo(word, other.replace("'", ""), language)
+        for word, other in zip(written, meant, strict=True)
     )
 
 

@@ -71,6 +71,9 @@ class Comparison:
     def wanted(self, items: range) -> list[Token]:
         return [item for item in self.items[items.start : items.stop] if isinstance(item, Token)]
 
+    def got(self, taken: range) -> Sequence[Token]:
+        return self.heard.tokens[taken.start : taken.stop]
+
     def _states(self, steps: list[Step]) -> list[str]:
         """A difference takes in the whole of any number or contraction that it touches."""
         sources = []
@@ -92,7 +95,7 @@ class Comparison:
     def _peeled(self, items: range, taken: range) -> list[Span]:
         """A homophone or typo at either end is set apart, so that it clouds no other difference."""
         whole = self._span(items, taken)
-        if whole.kind in SLIPS or not items or not taken or len(items) + len(taken) < 3:
+        if whole.kind in SLIPS - {Kind.NAME} or not items or not taken or len(items) + len(taken) < 3:
             return [whole]
         for end, rest in ((slice(1), slice(1, None)), (slice(-1, None), slice(-1))):
             if _whole_word(self.items, items[end][0]) and _whole_word(
@@ -106,7 +109,7 @@ class Comparison:
 
     def _span(self, items: range, taken: range) -> Span:
         language = self.expected.language
-        wanted, got = self.wanted(items), self.heard.tokens[taken.start : taken.stop]
+        wanted, got = self.wanted(items), self.got(taken)
         before = _text(self.items[items.start - 1]) if items.start else ""
         after = _text(self.items[items.stop]) if items.stop < len(self.items) else ""
         kind = classify(wanted, got, before, after, language)
@@ -128,7 +131,7 @@ class Comparison:
     def _capture(self, index: int, taken: range) -> None:
         slot, language = self.items[index], self.expected.language
         assert isinstance(slot, Slot)
-        got = self.heard.tokens[taken.start : taken.stop]
+        got = self.got(taken)
         rule = self.expected.rules.get(slot.name, SlotRule())
         value = plain_value(slot.type, got, language)
         if value is None:
@@ -145,7 +148,7 @@ class Comparison:
         rule = self.expected.rules.get(slot.name, SlotRule())
         if rule.equals is not None:
             return None
-        got, language = self.heard.tokens[taken.start : taken.stop], self.expected.language
+        got, language = self.got(taken), self.expected.language
         if any(token.text in negations(language) for token in got):
             return "holds a negation"
         if slot.type != "any":

@@ -74,6 +74,7 @@ def test_what_it_prints_loads_and_works_and_its_trace_replays(tmp_path, settings
         done = dialproof("doctor", link.name, "--config", settings, "--trace", trace, cwd=tmp_path)
         assert (done.returncode, done.stderr) == (0, "")
         assert "CX93001" in done.stdout and "Mu-Law" in done.stdout
+        assert "No free sound device" in done.stdout
         [line] = append(settings, done.stdout[done.stdout.index("# Paste") :]).lines
         assert (line.kind, line.device) == ("modem", str(link))
 

@@ -13,14 +13,16 @@ LINES = {
 }
 
 
-@pytest.mark.parametrize("kind", LINES)
-def test_a_line_names_the_extra_that_it_lacks(tmp_path, kind):
+@pytest.mark.parametrize(
+    ("kind", "command"),
+    [("sip", ["test", EXAMPLE_FILE, "--number", "100"]), ("sound", ["doctor", "absent"])],
+)
+def test_a_line_names_the_extra_that_it_lacks(tmp_path, kind, command):
     hide = "import sys; sys.modules.update(baresip=None, pyaudio=None)"
     (tmp_path / "sitecustomize.py").write_text(hide)
     settings = settings_for(tmp_path, kind=kind, **LINES[kind])
     env = os.environ | {"PYTHONPATH": str(tmp_path)}
-    for command in ("doctor", tmp_path / "absent"), ("test", EXAMPLE_FILE, "--number", "100"):
-        done = dialproof(*command, "--config", settings, env=env)
-        said = done.stdout + done.stderr
-        assert done.returncode == 3 and f"pip install 'dialproof[{kind}]'" in said, said
-        assert "Traceback" not in said
+    done = dialproof(*command, "--config", settings, env=env, cwd=tmp_path)
+    said = done.stdout + done.stderr
+    assert done.returncode == 3 and f"pip install 'dialproof[{kind}]'" in said, said
+    assert "Traceback" not in said

@@ -28,8 +28,8 @@ async def test_the_example_flow_passes_and_a_misroute_is_found(tmp_path):
         second = "billing" if faults else "support"
         assert routes_taken(bench.system) == [("1", "billing"), ("2", second)]
 
-    cases = {name: (rig, None) for name, rig in SIP_RIGS.items()}
-    cases["misroute"] = SIP_RIGS["sip-events"], Faults(misroute={"support": "billing"})
+    misroute = Faults(misroute={"support": "billing"})
+    cases = {"events": (SIP_RIGS["sip-events"], None), "tones": (SIP_RIGS["sip-tones"], misroute)}
     await side_by_side(check, cases)
 
 

@@ -148,7 +148,7 @@ def sipp(folder, numbers, *, user=None, options=()):
     peer, port = _new_peer(folder)
     (peer.folder / "pbx.xml").write_text(_scenario(numbers, user))
     command = f"sipp -sf pbx.xml -i 127.0.0.1 -p {port} -mi 127.0.0.1 -mp {port + 2} -nostdin"
-    trace = "-ci 127.0.0.1 -trace_msg -message_file messages.log"
+    trace = "-ci 127.0.0.1 -timer_resol 10 -trace_msg -message_file messages.log"
     return _running([*command.split(), *trace.split(), *options], peer, lambda: _is_bound(port))
 
 

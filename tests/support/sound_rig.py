@@ -43,7 +43,7 @@ _SLACK_S = 0.3
 
 def private_sound(folder):
     """An environment in which ALSA, JACK, PulseAudio and D-Bus reach only into `folder`."""
-    (folder / "alsa.conf").touch()
+    (folder / "alsa.conf").write_text("pcm.default { type null }")  # With none, PortAudio aborts.
     return {
         "ALSA_CONFIG_PATH": str(folder / "alsa.conf"),
         "PULSE_SERVER": f"unix:{folder}/pulse.socket",

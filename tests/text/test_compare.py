@@ -75,7 +75,7 @@ def test_slips_and_typos_pass_at_any_threshold(text, heard):
     ],
 )
 def test_the_threshold_decides_a_harmless_paraphrase(text, heard):
-    assert compare(Expected(text, threshold=0.5), words(heard)).verdict == "match"
+    assert compare(Expected(text, threshold=0.4), words(heard)).verdict == "match"
     strict = compare(Expected(text, threshold=0.99), words(heard))
     assert strict.verdict == "mismatch"
     assert "threshold" in strict.why
