@@ -10,7 +10,8 @@ import click
 from rich.console import Console
 
 from dialproof.config.folders import data_dir
-from dialproof.daemon.cli.display import plain, side_by_side
+from dialproof.daemon.cli.display import side_by_side
+from dialproof.daemon.cli.plain import plain
 from dialproof.daemon.runs.approval import Candidate, candidates, is_misrouted, twins
 from dialproof.daemon.store.approved import ApprovedRecordings
 from dialproof.daemon.store.results import RunFolder

@@ -14,7 +14,7 @@ from rich.table import Table
 from dialproof.daemon.bench import text
 from dialproof.daemon.bench.corpus import Half
 from dialproof.daemon.cli import options
-from dialproof.daemon.cli.display import plain
+from dialproof.daemon.cli.plain import plain
 from dialproof.drivers.asr.load import load_recogniser
 from dialproof.drivers.asr.models import find_model
 

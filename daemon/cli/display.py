@@ -14,6 +14,7 @@ from rich.progress import SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
+from dialproof.daemon.cli.plain import plain
 from dialproof.daemon.runs.flow_run import Progress
 from dialproof.ivr.flow.paths import Plan
 from dialproof.ivr.record.call import CallRecord, Visit
@@ -27,11 +28,6 @@ _STYLES = {
     "error": "magenta",
 }
 _EVIDENCE = {"opening": "opening only", "rerecorded": "re-recorded"}
-
-
-def plain(text: str, style: str = "") -> Text:
-    """Flows and phone systems supply text, never markup or escape codes."""
-    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text), style)
 
 
 def _label(outcome: str) -> Text:
