@@ -9,7 +9,8 @@ PACKAGES := python3-venv python3-dev gcc portaudio19-dev flite tzdata \
 TEST_PACKAGES := sox libsox-fmt-all multimon-ng libchromaprint-tools iproute2 \
 	pulseaudio pulseaudio-utils libasound2-plugins baresip-core sip-tester \
 	asterisk-core-sounds-it asterisk-core-sounds-it-wav \
-	asterisk-core-sounds-ru asterisk-core-sounds-ru-wav asterisk-moh-opsound-wav
+	asterisk-core-sounds-ru asterisk-core-sounds-ru-wav asterisk-moh-opsound-wav \
+	chromium fonts-dejavu-core
 
 # apt runs, and sudo asks, only when a package is missing.
 define apt_install
