@@ -21,6 +21,7 @@ COMMANDS = (
     "serve",
     "sim",
     "test",
+    "users",
 )
 
 

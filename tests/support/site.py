@@ -1,0 +1,124 @@
+"""The site, seen through real Chromium or plain HTTP."""
+
+import contextlib
+import http.cookiejar
+import re
+import shutil
+import urllib.error
+import urllib.parse
+import urllib.request
+from dataclasses import dataclass
+
+from playwright.sync_api import expect, sync_playwright
+
+from dialproof.daemon.store import users
+
+PASSWORD = "a long test password"
+# Text that must stay text, wherever it is shown.
+HOSTILE = "<script>alert(1)</script>\"'><img src=x>"
+DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 380, "height": 760}
+_PATIENCE_MS = 90_000
+
+
+def add_user(station, role="operator"):
+    """The user is named after the role."""
+    if role not in [user.name for user in users.list_users(station.db)]:
+        users.create_user(station.db, role, role, PASSWORD)
+    return role
+
+
+@contextlib.contextmanager
+def chromium():
+    path = shutil.which("chromium")
+    assert path, "Chromium is missing: run `make test-packages`"
+    flags = [
+        "--disable-gpu",
+        "--autoplay-policy=no-user-gesture-required",
+        "--use-fake-device-for-media-stream",
+        "--use-fake-ui-for-media-stream",
+    ]
+    expect.set_options(timeout=_PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=flags)
+
+
+@contextlib.contextmanager
+def tab(browser, url, station=None, role="operator", *, statuses=(), **options):
+    """A page, logged in if `station` is given. Confirmations are accepted.
+
+    It fails on any console error, script alert or request off the box. `statuses` are the
+    error answers that the test brings about on purpose.
+    """
+    faults = []
+
+    def on_console(message):
+        if message.type == "error" and not any(f"status of {s}" in message.text for s in statuses):
+            faults.append(f"{message.text} {message.location['url']}")
+
+    def on_request(request):
+        if not request.url.startswith((url, "data:", "blob:")):
+            faults.append(f"a request for {request.url}")
+
+    def on_dialog(dialog):
+        if dialog.type == "alert":
+            faults.append("an injected script ran")
+        dialog.accept()
+
+    with browser.new_context(**{"base_url": url, "viewport": DESKTOP, **options}) as context:
+        context.set_default_timeout(_PATIENCE_MS)
+        context.on("console", on_console)
+        context.on("request", on_request)
+        context.on("dialog", on_dialog)
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        if station:
+            token = users.log_in(station.db, add_user(station, role))
+            context.add_cookies([{"name": "dialproof", "value": token, "url": url}])
+        yield context.new_page()
+        assert not faults
+
+
+@dataclass
+class Answer:
+    status: int
+    url: str
+    headers: object
+    body: bytes
+
+    @property
+    def text(self):
+        return self.body.decode()
+
+
+class Visitor:
+    """Keeps cookies and follows redirects. Far cheaper than a browser."""
+
+    def __init__(self, url, station=None, role="operator"):
+        self.url = url
+        self.cookies = http.cookiejar.CookieJar()
+        self._opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(self.cookies)
+        )
+        self.csrf = ""
+        self.get("/login")
+        if station:
+            self.post("/login?next=/account", name=add_user(station, role), password=PASSWORD)
+
+    def get(self, path, headers=None):
+        return self._open(path, None, headers)
+
+    def post(self, path, form=None, /, headers=None, **fields):
+        """A list as a value repeats its field."""
+        body = urllib.parse.urlencode({"csrf": self.csrf, **(form or {}), **fields}, doseq=True)
+        return self._open(path, body.encode(), headers)
+
+    def _open(self, path, body, headers):
+        request = urllib.request.Request(self.url + path, body, headers or {})
+        try:
+            response = self._opener.open(request, timeout=120)
+        except urllib.error.HTTPError as exc:
+            response = exc
+        with response:
+            answer = Answer(response.status, response.url, response.headers, response.read())
+        if found := re.search(rb'name="csrf" content="(\w+)"', answer.body):
+            self.csrf = found[1].decode()
+        return answer

@@ -1,0 +1,111 @@
+"""One request to the site, read whole, and the ways to answer it."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, unquote
+
+from aiohttp import web
+from multidict import MultiDictProxy
+from pydantic_core import to_json
+from yarl import URL
+
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.service.daemon import Daemon
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.users import User
+from dialproof.web.site.render import render
+
+# Every visitor has a token. Logging in replaces it with one that the store knows.
+TOKEN_COOKIE = "dialproof"
+_NOTICE_COOKIE = "dialproof-notice"
+_NOTICE_BYTES = 1200
+
+
+@dataclass(frozen=True)
+class Ask:
+    request: web.Request
+    daemon: Daemon
+    token: str
+    user: User | None
+    form: MultiDictProxy[str]
+
+    @property
+    def station(self) -> Station:
+        return self.daemon.station
+
+    @property
+    def db(self) -> Database:
+        return self.daemon.station.db
+
+    @property
+    def match(self) -> dict[str, str]:
+        return self.request.match_info
+
+    @property
+    def query(self) -> MultiDictProxy[str]:
+        return self.request.query
+
+    @property
+    def name(self) -> str:
+        return self.user.name if self.user else ""
+
+    @property
+    def may_change(self) -> bool:
+        return bool(self.user and self.user.is_operator)
+
+    @property
+    def csrf(self) -> str:
+        return hashlib.sha256(f"csrf {self.token}".encode()).hexdigest()
+
+    @property
+    def wants_json(self) -> bool:
+        return self.request.headers.get("Accept", "").startswith("application/json")
+
+    @property
+    def back(self) -> str:
+        """The page that the request came from."""
+        try:
+            return own_path(URL(self.request.headers.get("Referer", "/")).raw_path_qs)
+        except ValueError:
+            return "/"
+
+    def page(self, template: str, /, *, status: int = 200, **values: Any) -> web.Response:
+        # A live update must not use up a notice that the next page is to show.
+        is_update = "X-Live" in self.request.headers
+        noted = "" if is_update else self.request.cookies.get(_NOTICE_COOKIE, "")
+        tone, _, notice = unquote(noted).partition(":")
+        text = render(template, ask=self, notice=notice, notice_is_bad=tone == "bad", **values)
+        response = web.Response(text=text, status=status, content_type="text/html")
+        if noted:
+            response.del_cookie(_NOTICE_COOKIE)
+        return response
+
+    def json(self, document: object, *, status: int = 200) -> web.Response:
+        body = to_json(document, inf_nan_mode="null")
+        return web.Response(body=body, status=status, content_type="application/json")
+
+    def redirect(self, path: str, notice: str = "", *, is_bad: bool = False) -> web.Response:
+        """The next page shows the notice, once."""
+        response = web.Response(status=303, headers={"Location": own_path(path)})
+        if notice:
+            whole = f"{'bad' if is_bad else 'good'}:{notice}".encode(errors="replace")
+            text = whole[:_NOTICE_BYTES].decode(errors="ignore")
+            text += "…" * (len(whole) > _NOTICE_BYTES)
+            response.set_cookie(_NOTICE_COOKIE, quote(text), httponly=True, samesite="Strict")
+        return response
+
+
+def own_path(path: str) -> str:
+    """The path if it stays on this site, or else the front page."""
+    is_own = path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable()
+    return path if is_own else "/"
+
+
+def errors_of(exc: Exception) -> dict[str, str]:
+    """For the form macros: each field's fault, with any that names no field under ""."""
+    errors: dict[str, str] = {}
+    for field, text in exc.details if isinstance(exc, Invalid) else [("", str(exc))]:
+        errors[field] = f"{errors.get(field, '')} {text}".strip()
+    return errors

@@ -1,0 +1,111 @@
+"""What stands before every page: the login, the role, the CSRF check, and errors as pages."""
+
+import hmac
+import inspect
+import logging
+import re
+import sqlite3
+from dataclasses import replace
+from urllib.parse import parse_qsl, urlencode
+
+from aiohttp import web
+from multidict import MultiDict, MultiDictProxy
+
+from dialproof.daemon.service.daemon import Daemon
+from dialproof.daemon.store.errors import NotFound
+from dialproof.daemon.store.users import LOGIN_LASTS, logged_in, new_token
+from dialproof.ivr.errors import DialproofError, InputError
+from dialproof.web.site.ask import TOKEN_COOKIE, Ask
+from dialproof.web.site.routes import Route
+
+_LOG = logging.getLogger(__name__)
+# The largest flow, with every byte of it escaped.
+MAX_FORM_BYTES = 16_000_000
+_MAX_STRANGER_BYTES = 20_000
+_MAX_FIELDS = 20_000
+
+
+class Refused(Exception):
+    def __init__(self, status: int, text: str) -> None:
+        super().__init__(text)
+        self.status = status
+
+
+async def answer(daemon: Daemon, route: Route, request: web.Request) -> web.StreamResponse:
+    sent = request.cookies.get(TOKEN_COOKIE, "")
+    token = sent if re.fullmatch(r"[\w-]{43}", sent, re.ASCII) else new_token()
+    ask = Ask(request, daemon, token, None, MultiDictProxy(MultiDict()))
+    try:
+        ask = replace(ask, user=await daemon.do(logged_in, ask.db, token))
+        ask = await _admit(ask, route)
+        is_async = inspect.iscoroutinefunction(route.handler)
+        result = route.handler(ask) if is_async else await daemon.do(route.handler, ask)
+        response = await result if inspect.isawaitable(result) else result
+    except (web.HTTPException, ConnectionError):
+        raise
+    except Exception as exc:
+        response = await daemon.do(_trouble, ask, exc)
+    if token != sent and not response.prepared and TOKEN_COOKIE not in response.cookies:
+        set_token(ask, response, token)
+    return response
+
+
+def set_token(ask: Ask, response: web.StreamResponse, token: str) -> None:
+    response.set_cookie(
+        TOKEN_COOKIE,
+        token,
+        max_age=int(LOGIN_LASTS.total_seconds()),
+        httponly=True,
+        samesite="Lax",
+        secure=ask.request.secure,
+    )
+
+
+async def _admit(ask: Ask, route: Route) -> Ask:
+    if route.access != "anyone" and ask.user is None:
+        raise Refused(401, "You are logged out. Log in again in another tab, then try once more.")
+    if route.access == "operator" and not ask.may_change:
+        raise Refused(403, "Only an operator may do this, and you are a viewer.")
+    if route.method == "POST":
+        ask = replace(ask, form=await _form(ask))
+    elif "Upgrade" not in ask.request.headers:
+        return ask
+    # Any site may open a WebSocket to us with the visitor's cookie, so it needs the check too.
+    given = ask.form.get("csrf") or ask.query.get("csrf", "")
+    if not hmac.compare_digest(given.encode(errors="replace"), ask.csrf.encode()):
+        raise Refused(403, "The page was out of date. Go back, reload it, and try again.")
+    return ask
+
+
+async def _form(ask: Ask) -> MultiDictProxy[str]:
+    limit = MAX_FORM_BYTES if ask.may_change else _MAX_STRANGER_BYTES
+    try:
+        body = await ask.request.clone(client_max_size=limit).read()
+        text = body.decode(errors="replace")
+        pairs = await ask.daemon.do(lambda: parse_qsl(text, True, max_num_fields=_MAX_FIELDS))
+    except (web.HTTPRequestEntityTooLarge, ValueError):
+        raise Refused(413, f"A form takes {limit:,} bytes in {_MAX_FIELDS:,} fields.") from None
+    return MultiDictProxy(MultiDict((name, value.replace("\r\n", "\n")) for name, value in pairs))
+
+
+def _trouble(ask: Ask, exc: Exception) -> web.Response:
+    status, text = 400, str(exc)
+    if isinstance(exc, Refused):
+        status = exc.status
+    elif isinstance(exc, NotFound):
+        status = 404
+    elif isinstance(exc, sqlite3.OperationalError):
+        status, text = 503, f"The store cannot be used just now: {exc}. Check the disk."
+    elif not isinstance(exc, DialproofError):
+        _LOG.error("A page failed", exc_info=exc)
+        status, text = 500, "dialproof itself failed. See its log, and report it."
+    elif not isinstance(exc, InputError):
+        status = 503
+    request = ask.request
+    if ask.wants_json or "X-Live" in request.headers:
+        return ask.json({"error": text}, status=status)
+    if request.method == "POST" and status == 400:
+        return ask.redirect(ask.back, text, is_bad=True)
+    if request.method != "POST" and status == 401:
+        return ask.redirect("/login?" + urlencode({"next": request.raw_path}))
+    return ask.page("trouble.html", status=status, code=status, text=text)

@@ -1,0 +1,47 @@
+"""Puts the site on the daemon's server."""
+
+import functools
+from pathlib import Path
+
+from aiohttp import web
+
+from dialproof.daemon.service.daemon import Daemon
+from dialproof.daemon.service.guessing import Guesses
+from dialproof.daemon.store.errors import NotFound
+from dialproof.web.site.ask import Ask
+from dialproof.web.site.guard import answer
+from dialproof.web.site.pages import login
+from dialproof.web.site.routes import Route
+
+ROUTES: list[Route] = [
+    *login.routes.table,
+]
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; media-src 'self'; connect-src 'self'; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    # A public link's address is its key.
+    "Referrer-Policy": "same-origin",
+}
+
+
+def mount(app: web.Application, daemon: Daemon) -> None:
+    """Call it last, since it answers every address that is left."""
+    app[login.GUESSES] = Guesses()
+    app.router.add_static("/static", Path(__file__).parent / "static")
+    for route in [*ROUTES, Route("GET", "/{rest:.*}", "anyone", _missing)]:
+        add = app.router.add_get if route.method == "GET" else app.router.add_post
+        add(route.path, functools.partial(answer, daemon, route))
+    app.on_response_prepare.append(_add_headers)
+
+
+def _missing(ask: Ask) -> web.Response:
+    raise NotFound("There is no page at this address.")
+
+
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    # Files are checked for a new release each time. Pages stay out of shared caches.
+    caching = "no-cache" if request.path.startswith("/static/") else "private, no-cache"
+    for name, value in {**_HEADERS, "Cache-Control": caching}.items():
+        response.headers.setdefault(name, value)

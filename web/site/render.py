@@ -1,0 +1,61 @@
+"""Templates, which escape everything, and the filters that they share."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+_UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
+
+
+def duration(seconds: float) -> str:
+    """In its two largest units: "3 h 5 min"."""
+    if seconds < 9.95:
+        return f"{max(seconds, 0):.1f} s"
+    parts, left = [], round(seconds)
+    for name, size in _UNITS:
+        count, left = divmod(left, size)
+        if count or parts:
+            parts.append(f"{count} {name}" if count else "")
+    return " ".join(parts[:2]).strip()
+
+
+def when(moment: datetime | str | None) -> Markup:
+    """In the box's own time zone. The year is left out while it is this one."""
+    if not moment:
+        return Markup("–")
+    local = (datetime.fromisoformat(moment) if isinstance(moment, str) else moment).astimezone()
+    year = "" if local.year == datetime.now(UTC).astimezone().year else f" {local.year}"
+    return Markup('<time datetime="{}" title="{}">{}</time>').format(
+        local.isoformat(timespec="seconds"),
+        f"{local:%A %Y-%m-%d %H:%M:%S %Z}",
+        f"{local.day} {local:%b}{year}, {local:%H:%M}",
+    )
+
+
+def percent(share: float | None) -> str:
+    """Only all of it reads 100 %, and only none of it 0 %."""
+    if share is None:
+        return "–"
+    rounded = round(share * 100)
+    return f"{min(max(rounded, 1), 99) if 0 < share < 1 else rounded} %"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("dialproof.web.site"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters.update(duration=duration, when=when, percent=percent, counted=counted)
+
+
+def render(template: str, /, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)

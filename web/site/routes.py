@@ -1,0 +1,41 @@
+"""A table of pages, each with who may reach it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from aiohttp import web
+
+from dialproof.web.site.ask import Ask
+
+Access = Literal["anyone", "viewer", "operator"]
+# A plain function runs on a request thread, so it may block. A coroutine must not.
+Handler = Callable[[Ask], web.StreamResponse | Awaitable[web.StreamResponse]]
+H = TypeVar("H", bound=Handler)
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    access: Access
+    handler: Handler
+
+
+@dataclass
+class Routes:
+    table: list[Route] = field(default_factory=list)
+
+    def get(self, path: str, access: Access = "viewer") -> Callable[[H], H]:
+        return self._adding("GET", path, access)
+
+    def post(self, path: str, access: Access = "operator") -> Callable[[H], H]:
+        """The body is a URL-encoded form with the visitor's `csrf` field."""
+        return self._adding("POST", path, access)
+
+    def _adding(self, method: str, path: str, access: Access) -> Callable[[H], H]:
+        def add(handler: H) -> H:
+            self.table.append(Route(method, path, access, handler))
+            return handler
+
+        return add
