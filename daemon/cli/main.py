@@ -1,11 +1,11 @@
 """The `dialproof` command, and the one place where errors become exit codes."""
 
-import importlib
 import sys
 
 import click
 
 from dialproof.config.load import SettingsError
+from dialproof.daemon.cli.lazy import LazyGroup
 from dialproof.ivr.errors import DialproofError, InputError
 
 # Each command loads only when it is run, so that `flow check` does not wait for an engine.
@@ -25,19 +25,9 @@ COMMANDS = (
 )
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = f"{__package__}.{cmd_name.replace('-', '_')}"
-        command: click.Command = importlib.import_module(module).command
-        return command
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=LazyGroup, names=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="dialproof")
 def cli() -> None:
     """Dial every path of a phone menu, and say which prompt or route is wrong."""
