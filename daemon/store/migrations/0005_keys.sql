@@ -1,1 +1,7 @@
--- keys
+CREATE TABLE api_keys (
+    name TEXT PRIMARY KEY,
+    -- The key itself is shown once, and kept nowhere.
+    hash TEXT NOT NULL UNIQUE,
+    read_only INTEGER NOT NULL,
+    create_time TEXT NOT NULL
+);
