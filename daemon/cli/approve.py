@@ -56,7 +56,7 @@ def command(run_id: str | None, number: int | None, nodes: tuple[str, ...], yes:
     for skipped in (n for n, record in calls.items() if is_misrouted(record)):
         console.print(f"Call {skipped} was misrouted, so nothing in it is approved.")
 
-    approved = ApprovedRecordings(data_dir(), flow)
+    approved = ApprovedRecordings(data_dir(), flow, run.number)
     heard = functools.lru_cache(maxsize=1)(folder.heard)
     takes = {
         c.wording: Print(heard(c.call)[c.visit.start_sample : c.visit.end_sample].copy())

@@ -54,19 +54,18 @@ class Dialler:
     ) -> tuple[CallRecord, Recording | None, bool]:
         if why := await asyncio.to_thread(self._held_back, path):
             return not_dialled(path, f"Not dialled: {why}.", is_fault=False), None, False
-        walk = Walk(port.line, path, self.tester, on_node, may_type_ahead=may_type_ahead)
+        note_use = self.suspensions.note_use
+        walk = Walk(port.line, path, self.tester, on_node, note_use, may_type_ahead=may_type_ahead)
         try:
             outcome = await walk.run(self.gate.clear(self.number, port.settings))
-        except asyncio.CancelledError:
-            for name in walk.rejected:
-                self.suspensions.suspend(name)
-            raise
+        finally:
+            for name in {name.lower() for name in path.secrets} - walk.rejected:
+                self.suspensions.clear_use(name)
         if outcome.line_failed:
             port.fault = outcome.record.tester_fault or f"Line {port.line.name} failed."
-        for name in sorted(outcome.rejected):
-            self.suspensions.suspend(name)
+        for name in sorted(walk.rejected):
             outcome.record.notes.append(f"The secret {name!r} is now suspended.")
-        return outcome.record, outcome.recording, outcome.redial
+        return outcome.record, outcome.recording, outcome.redial and not walk.rejected
 
     def _held_back(self, path: Path) -> str | None:
         for name in sorted(path.secrets):

@@ -14,7 +14,7 @@ from dialproof.daemon.store.results import RunFolder
 from dialproof.daemon.store.secrets import Suspensions
 from dialproof.drivers.modem.trace import Trace
 from dialproof.drivers.registry import make_line
-from dialproof.ivr.errors import LineError
+from dialproof.ivr.errors import TesterError
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Path as FlowPath
 from dialproof.ivr.flow.paths import Plan
@@ -92,8 +92,10 @@ class FlowRun:
 
     def _dialler(self, gate: Gate) -> Dialler:
         paths, model = self.plan.paths, self.model or self.settings.model
-        recogniser = choose_recogniser(model, self.flow, paths, self.data_dir)
-        tester = make_tester(self.flow, paths, recogniser, self.settings, self.data_dir)
+        recogniser = choose_recogniser(model, self.flow, paths, self.data_dir, number=self.number)
+        tester = make_tester(
+            self.flow, paths, recogniser, self.settings, self.data_dir, number=self.number
+        )
         timing = replace(tester.timing, fixed_silence_s=self.fixed_silence_s)
         tester = replace(tester, fast=self.fast, lockstep=self.lockstep, timing=timing)
         return Dialler(tester, self.number, gate, Suspensions(self.data_dir))
@@ -110,7 +112,7 @@ class FlowRun:
                     record, recording = await dialler.dial(
                         path, port, lambda node: progress.at_node(number, port.line.name, node)
                     )
-            except LineError as exc:
+            except TesterError as exc:
                 return not_dialled(path, str(exc), is_fault=True)
             try:
                 if recording:

@@ -51,19 +51,22 @@ def choose_recogniser(
     paths: Sequence[FlowPath],
     data_dir: Path,
     load: Callable[[Path], Recogniser] = load_recogniser,
+    *,
+    number: str = "",
 ) -> Recogniser | None:
     """None if the user asked for no model, or none fits and every prompt has a recording."""
     if model == NO_MODEL:
         return None
+    approved = ApprovedRecordings(data_dir, flow, number)
     try:
         recogniser = load(find_model(model))
     except EngineError:
-        if model is None and _all_approved(flow, paths, ApprovedRecordings(data_dir, flow)):
+        if model is None and _all_approved(flow, paths, approved):
             return None
         raise
     if recogniser.speaks(flow.language_code):
         return recogniser
-    if _all_approved(flow, paths, ApprovedRecordings(data_dir, flow)):
+    if _all_approved(flow, paths, approved):
         return None
     raise EngineError(
         f"The model {recogniser.model} does not know the flow's language, {flow.language!r}. "
@@ -86,12 +89,14 @@ def make_tester(
     recogniser: Recogniser | None,
     settings: Settings,
     data_dir: Path,
+    *,
+    number: str = "",
 ) -> Tester:
     spoken = {move.text for path in paths for move in path.moves if move.kind == "speech"}
     dialling, tones = settings.dialling, settings.tones
     custom = [TonePattern(ToneKind(t.kind), t.frequencies_hz, t.cadence_ms) for t in tones.custom]
     return Tester(
-        Grader(flow, recogniser, ApprovedRecordings(data_dir, flow)),
+        Grader(flow, recogniser, ApprovedRecordings(data_dir, flow, number)),
         _URGENT,
         _BACKGROUND,
         speech={text: default_voice().speak(text) for text in spoken},

@@ -123,8 +123,9 @@ class Simulating:
         station, agent = self.station, self.shared.configuration.agent
         flow, memory = self.shared.flow(hours)
         model = agent.metadata.model or station.settings.model
-        recogniser = choose_recogniser(model, flow, [path], station.data_dir, shared_recogniser)
-        tester = make_tester(flow, [path], recogniser, station.settings, station.data_dir)
+        data, number = station.data_dir, str(agent.number)
+        recogniser = choose_recogniser(model, flow, [path], data, shared_recogniser, number=number)
+        tester = make_tester(flow, [path], recogniser, station.settings, data, number=number)
         tester = replace(tester, lockstep=self.lockstep)
         # A second opinion hears everything in full.
         if not (afresh or self.job.is_resimulation):

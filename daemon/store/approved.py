@@ -8,22 +8,24 @@ from pathlib import Path
 from dialproof.daemon.store.files import replacing
 from dialproof.drivers.audiofile import read_audio, write_audio
 from dialproof.ivr.audio.pcm import Pcm
+from dialproof.ivr.dialling.number import read_number
 from dialproof.ivr.errors import InputError, TesterError
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.sound.compare import Print
 
 
 class ApprovedRecordings:
-    """Those of one flow. Calls share one instance, which reads each file once."""
+    """Those of one flow at one number. Calls share one instance, which reads each file once."""
 
-    def __init__(self, data_dir: Path, flow: Flow) -> None:
+    def __init__(self, data_dir: Path, flow: Flow, number: str = "") -> None:
         self._folder = data_dir / "approved"
-        self._flow = flow
+        # Two branches may share a flow and not a voice, and two exchanges an extension.
+        self._system = flow.name, number and read_number(number)
         self._prints: dict[Path, Print | None] = {}
         self._lock = threading.Lock()
 
     def path(self, node_id: str, text: str) -> Path:
-        key = json.dumps([self._flow.name, node_id, " ".join(text.split())])
+        key = json.dumps([*self._system, node_id, " ".join(text.split())])
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.wav"
 
     def __call__(self, node_id: str, text: str) -> Print | None:

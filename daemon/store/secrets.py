@@ -7,11 +7,12 @@ import os
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TextIO
 
 import platformdirs
 
 from dialproof.daemon.store.files import replacing
-from dialproof.ivr.errors import InputError
+from dialproof.ivr.errors import InputError, TesterError
 
 _MAX_BYTES = 1024
 _POLL_S = 0.1
@@ -35,39 +36,81 @@ def read_secret(name: str) -> str:
 
 
 class Suspensions:
-    """One rejection suspends a secret until a person resets it, or the account would lock."""
+    """One rejection suspends a secret until a person resets it, or the account would lock.
+
+    A call that is killed cannot report a rejection. So each use is written down first, and
+    becomes a suspension unless its call clears it.
+    """
 
     def __init__(self, data_dir: Path) -> None:
         self._folder = data_dir / "secrets"
 
     def all(self) -> dict[str, str]:
+        for use in self._folder.glob("*.used"):
+            with self._lock_file(use.stem) as lock:
+                if _try_lock(lock):
+                    self._suspend_if_used(use.stem)
         return {p.stem: p.read_text() for p in sorted(self._folder.glob("*.suspended"))}
 
     def reason(self, name: str) -> str | None:
         return self.all().get(name.lower())
 
-    def suspend(self, name: str) -> None:
-        with replacing(self._marker(name)) as draft:
-            draft.write_text(f"it was not accepted at {datetime.now(UTC):%Y-%m-%d %H:%M} UTC")
+    def note_use(self, name: str) -> None:
+        """During a turn, before the secret is sent."""
+        when = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
+        try:
+            with replacing(self._file(name, "used")) as draft:
+                draft.write_text(f"it was not seen to be accepted at {when}")
+        except OSError as exc:
+            raise self._unwritable(name, exc) from exc
+
+    def clear_use(self, name: str) -> None:
+        """It was accepted, or never sent."""
+        self._file(name, "used").unlink(missing_ok=True)
 
     def reset(self, name: str) -> None:
         if self.reason(name) is None:
             raise InputError(
                 f"No secret named {name!r} is suspended. See `dialproof secrets list`."
             )
-        self._marker(name).unlink()
+        self._file(name, "suspended").unlink()
 
     @contextlib.asynccontextmanager
     async def turn_with(self, name: str) -> AsyncIterator[None]:
         """One call at a time uses a secret, in any process, so it is rejected once at most."""
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with self._marker(name).with_suffix(".lock").open("a") as lock:
-            while True:
-                with contextlib.suppress(BlockingIOError):
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
+        with self._lock_file(name) as lock:
+            while not _try_lock(lock):
                 await asyncio.sleep(_POLL_S)
-            yield
+            self._suspend_if_used(name)
+            try:
+                yield
+            finally:
+                self._suspend_if_used(name)
 
-    def _marker(self, name: str) -> Path:
-        return self._folder / f"{name.lower()}.suspended"
+    def _suspend_if_used(self, name: str) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            self._file(name, "used").replace(self._file(name, "suspended"))
+
+    def _lock_file(self, name: str) -> TextIO:
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            return self._file(name, "lock").open("a")
+        except OSError as exc:
+            raise self._unwritable(name, exc) from exc
+
+    def _unwritable(self, name: str, exc: OSError) -> TesterError:
+        return TesterError(
+            f"The secret {name!r} is not sent, since a rejection could not be noted in "
+            f"{self._folder}: {exc.strerror}. Make that folder writable."
+        )
+
+    def _file(self, name: str, state: str) -> Path:
+        return self._folder / f"{name.lower()}.{state}"
+
+
+def _try_lock(stream: TextIO) -> bool:
+    try:
+        fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -23,8 +23,6 @@ class Outcome:
     recording: Recording
     # The line must be reopened before it is used again.
     line_failed: bool
-    # Secrets that were sent, and not seen to be accepted.
-    rejected: set[str]
     # Typing ahead may have caused what went wrong, so the path needs a full walk.
     redial: bool
 
@@ -45,7 +43,6 @@ def conclude(
     record.line_seconds = seconds(call.ending.end_sample if call.ending else call.now)
     if recogniser := tester.grader.recogniser:
         record.engine, record.model = recogniser.engine, recogniser.model
-    rejected = rejected_secrets(record, turns)
     if line_failed:
         call.note_dead_line()
     for turn in turns:
@@ -61,12 +58,12 @@ def conclude(
     redact(record, recording, tester.grader.flow, tester.secrets.values())
     grade(record)
     # A second call must not hide what this one found before it typed ahead.
-    return Outcome(record, recording, line_failed, rejected, redial and record.verdict != "fail")
+    return Outcome(record, recording, line_failed, redial and record.verdict != "fail")
 
 
 def rejected_secrets(record: CallRecord, turns: Sequence[Turn]) -> set[str]:
     secrets = (key for key in record.keys if key.kind == "secret")
-    return {key.text.strip("<>") for key in secrets if not _is_accepted(key, record, turns)}
+    return {key.text.strip("<>").lower() for key in secrets if not _is_accepted(key, record, turns)}
 
 
 def _is_accepted(key: Input, record: CallRecord, turns: Sequence[Turn]) -> bool:

@@ -38,13 +38,16 @@ class Walk:
         path: Path,
         tester: Tester,
         on_node: Callable[[str], None],
+        before_secret: Callable[[str], None],
         *,
         may_type_ahead: bool = True,
     ) -> None:
+        """`before_secret` takes a secret's name, and may block. If it raises, none is sent."""
         self._line = line
         self._path = path
         self._tester = tester
         self._on_node = on_node
+        self._before_secret = before_secret
         self._may_type_ahead = tester.fast and may_type_ahead
         self._call = Call(line, tester)
         self._record = blank_record(path)
@@ -56,7 +59,7 @@ class Walk:
 
     @property
     def rejected(self) -> set[str]:
-        """Secrets that were sent and not seen to be accepted, for a call that was cancelled."""
+        """Secrets that were sent and not seen to be accepted, however the call ended."""
         return rejected_secrets(self._record, self._turns)
 
     async def run(self, number: Cleared) -> Outcome:
@@ -117,6 +120,9 @@ class Walk:
             turn = Turn(call, tester, leg, key, start, due)
             self._turns.append(turn)
             visits = self._record.walk
+            if leg.move and leg.move.kind == "secret":
+                # Before the prompt, so that a slow disk does not make the keys late.
+                await call.during(asyncio.to_thread(self._before_secret, str(leg.move.edge.secret)))
             ahead = await confirm_opening(call, tester, turn) if self._may_type_ahead else None
             if ahead:
                 self._marker.mark_opening(turn, ahead.start_sample)
