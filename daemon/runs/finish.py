@@ -59,11 +59,8 @@ def _without_target(output: Output, hours: Hours) -> Output:
 
 
 def judged(record: CallRecord, measured: Measured) -> tuple[Verdict, str]:
-    verdict = verdict_of(record, (output for _, output in measured.values()))
-    missed = (
-        f"{m.metric_name}: {o.explanation}" for m, o in measured.values() if o.passed is False
-    )
-    return verdict, record.why if verdict == record.verdict else " ".join(missed)
+    missed = ((m.metric_name, o.explanation) for m, o in measured.values() if o.passed is False)
+    return verdict_of(record, missed)
 
 
 def keep_audio(station: Station, record: CallRecord, recording: Recording | None) -> str | None:

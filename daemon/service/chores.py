@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from dialproof.daemon.runs.rerun import rerun_waiting
 from dialproof.daemon.runs.station import Station
 
 
@@ -17,4 +18,5 @@ class Chore:
 def chores(station: Station) -> list[Chore]:
     return [
         # One line for each.
+        Chore("rerun", 1, lambda: rerun_waiting(station)),
     ]

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from dialproof.ivr.flow.model import compile_pattern
 
 IVR_FLOW_ADHERENCE = "METRIC_IVR_FLOW_ADHERENCE"
+END_REASON = "METRIC_CUSTOM_END_REASON"
 MetricType = Literal[
     "METRIC_IVR_FLOW_ADHERENCE",
     "METRIC_CUSTOM_END_REASON",

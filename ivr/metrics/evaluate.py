@@ -7,7 +7,7 @@ from typing import Literal
 
 from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.flow.model import compile_pattern
-from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE, Metric
+from dialproof.ivr.metrics.definition import END_REASON, IVR_FLOW_ADHERENCE, Metric
 from dialproof.ivr.metrics.transcript import end_reason, transcript
 from dialproof.ivr.record.call import CallRecord, Verdict
 
@@ -26,9 +26,10 @@ class Output:
 def evaluate(metric: Metric, record: CallRecord) -> Output:
     if record.verdict == "not_run":
         return Output("SKIPPED", explanation=record.why)
-    if metric.metric_type == "METRIC_CUSTOM_END_REASON":
+    if metric.metric_type == END_REASON:
         reason, good = end_reason(record), metric.success_end_reasons
-        output = Output("COMPLETED", reason, None if good is None else reason in good)
+        why = f"It ended with {reason}."
+        output = Output("COMPLETED", reason, None if good is None else reason in good, why)
     elif record.verdict == "error":
         return Output("FAILED", explanation=record.why)
     elif metric.metric_type == IVR_FLOW_ADHERENCE:
@@ -48,10 +49,10 @@ def evaluate(metric: Metric, record: CallRecord) -> Output:
     return replace(output, passed=None) if record.tester_fault else output
 
 
-def verdict_of(record: CallRecord, outputs: Iterable[Output]) -> Verdict:
-    """A missed target fails a call that we walked to its end."""
-    missed = any(output.passed is False for output in outputs)
-    return "fail" if missed and record.verdict == "pass" else record.verdict
+def verdict_of(record: CallRecord, missed: Iterable[tuple[str, str]]) -> tuple[Verdict, str]:
+    """A missed target fails a call that we walked to its end. Each is a name and its reason."""
+    why = " ".join(f"{name}: {explanation}" for name, explanation in missed)
+    return ("fail", why) if why and record.verdict == "pass" else (record.verdict, record.why)
 
 
 def latency_seconds(record: CallRecord) -> float | None:

@@ -1,0 +1,201 @@
+"""Evaluates metrics again from a stored call, with their latest definitions. Nothing is dialled."""
+
+import contextlib
+import logging
+import time
+from collections.abc import Sequence
+
+from dialproof.daemon.runs.configuration import (
+    Configuration,
+    flow_of,
+    flow_version,
+    load_configuration,
+)
+from dialproof.daemon.runs.engines import shared_recogniser
+from dialproof.daemon.runs.finish import Measured, measure, store_outputs
+from dialproof.daemon.runs.launch import path_of
+from dialproof.daemon.runs.prepare import choose_recogniser
+from dialproof.daemon.runs.queue import settle_run, status_of
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.approved import ApprovedRecordings
+from dialproof.daemon.store.database import Database, new_id, stamp
+from dialproof.daemon.store.errors import NotFound, NotNow
+from dialproof.daemon.store.kinds import METRICS
+from dialproof.daemon.store.resources import TestCase
+from dialproof.daemon.store.results import read_heard
+from dialproof.daemon.store.runs import (
+    ACTIVE,
+    Attempt,
+    MetricOutput,
+    Simulation,
+    counted_attempt,
+    get_simulation,
+    outputs_of,
+)
+from dialproof.ivr.errors import DialproofError, InputError
+from dialproof.ivr.flow.model import Flow
+from dialproof.ivr.flow.paths import Path, plan_paths
+from dialproof.ivr.grading.visit import Grader
+from dialproof.ivr.metrics.definition import END_REASON
+from dialproof.ivr.metrics.evaluate import verdict_of
+from dialproof.ivr.metrics.rejudge import rejudge
+from dialproof.ivr.metrics.transcript import end_reason
+from dialproof.ivr.record.call import CallRecord
+
+_LOG = logging.getLogger(__name__)
+# The daemon waits for a chore before it stops.
+_SLICE_S = 2
+
+
+def queue_rerun(station: Station, simulation_id: str, metric_ids: Sequence[str] = ()) -> None:
+    """With no ids, the metrics that it has. A metric that it lacks is added.
+
+    Raises NotFound for the simulation, Invalid for a metric, and NotNow if there is no call.
+    """
+    db = station.db
+    with db.write():
+        if get_simulation(db, simulation_id).status in ACTIVE:
+            raise NotNow("It is currently queued or running. Wait for it to finish.")
+        attempt = counted_attempt(db, simulation_id)
+        if attempt is None or not attempt.record.line_seconds:
+            raise NotNow("No call was made, so there is nothing to measure. Resimulate it.")
+        found = (METRICS.find(db, output.metric_id) for output in outputs_of(db, simulation_id))
+        own = list(filter(None, found))
+        if not (wanted := [METRICS.get(db, key, "metric_ids") for key in metric_ids] or own):
+            raise NotNow("Its metrics have been deleted. Name the metrics to evaluate.")
+        if any(metric.fields.ivr_flow for metric in wanted):
+            # The end reason is read from the walk, which may now change.
+            wanted = [*wanted, *(m for m in own if m.fields.metric_type == END_REASON)]
+        for metric in wanted:
+            # The old value stays, since the verdict rests on it until there is a new one.
+            db.execute(
+                "INSERT INTO metric_outputs VALUES (?, ?, ?, ?, 'IN QUEUE', NULL, NULL, '', ?) "
+                "ON CONFLICT (simulation_id, metric_id) DO UPDATE SET "
+                "status = excluded.status, create_time = excluded.create_time",
+                (new_id(26), simulation_id, metric.id, metric.fields.metric_name, stamp()),
+            )
+
+
+def rerun_waiting(station: Station) -> None:
+    """The daemon's chore."""
+    until = time.monotonic() + _SLICE_S
+    sql = "SELECT simulation_id FROM metric_outputs WHERE status = 'IN QUEUE' LIMIT 1"
+    while time.monotonic() < until and (row := station.db.row(sql)):
+        with contextlib.suppress(NotFound):
+            rerun(station, row[0])
+
+
+def rerun(station: Station, simulation_id: str) -> None:
+    """Evaluates its queued outputs. Blocks. Two processes may safely do so at once."""
+    db = station.db
+    with db.read():
+        simulation, waiting = get_simulation(db, simulation_id), _waiting(db, simulation_id)
+        attempt = counted_attempt(db, simulation_id)
+        tested = load_configuration(db, simulation.configuration_id)
+        found = (METRICS.find(db, output.metric_id) for output in waiting)
+        metrics = {metric.id: metric.fields for metric in found if metric}
+    if not waiting:
+        return
+    fault, measured = "The metric or the call has been deleted.", None
+    record = attempt.record if attempt else None
+    if attempt:
+        if tested.flow_metric_id in metrics:
+            try:
+                record = _rejudged(station, simulation, attempt, tested)
+            except Exception as exc:
+                # Whatever went wrong, the output must leave the queue.
+                fault = _describe(exc, simulation)
+                del metrics[tested.flow_metric_id]
+        latest = tested.model_copy(update={"metrics": metrics})
+        measured = measure(latest, simulation.hours or "open", record or attempt.record)
+    with db.write():
+        # Otherwise it was resimulated, queued again or evaluated elsewhere meanwhile.
+        if _waiting(db, simulation_id) != waiting:
+            return
+        db.execute(
+            "UPDATE metric_outputs SET status = 'FAILED', explanation = ? "
+            "WHERE simulation_id = ? AND status = 'IN QUEUE'",
+            (f"It could not be rerun, so the earlier result stands. {fault}", simulation_id),
+        )
+        if attempt and record and measured:
+            _store(db, simulation_id, attempt, record, measured)
+
+
+def _waiting(db: Database, simulation_id: str) -> list[MetricOutput]:
+    return [output for output in outputs_of(db, simulation_id) if output.status == "IN QUEUE"]
+
+
+def _describe(exc: Exception, simulation: Simulation) -> str:
+    if isinstance(exc, DialproofError):
+        return str(exc)
+    _LOG.exception("The rerun broke off", extra={"run": simulation.run_id, "call": simulation.id})
+    return f"dialproof itself failed with {type(exc).__name__}. See its log, and report it."
+
+
+def _rejudged(
+    station: Station, simulation: Simulation, attempt: Attempt, tested: Configuration
+) -> CallRecord:
+    db, hours, agent = station.db, simulation.hours or "open", tested.agent.metadata
+    metric = METRICS.get(db, tested.flow_metric(hours)[0]).fields
+    sql = "SELECT record FROM first_records WHERE simulation_id = ?"
+    row = db.row(sql, (simulation.id,))
+    first = CallRecord.model_validate_json(row[0]) if row else attempt.record
+    flow = flow_of(metric, agent.context)
+    path = _same_path(flow, simulation.test_case, first)
+    if not (attempt.audio and (audio := station.data_dir / attempt.audio).exists()):
+        raise InputError("The call's recording is no longer kept. Resimulate it.")
+    model, number = agent.model or station.settings.model, str(tested.agent.number)
+    data = station.data_dir
+    recogniser = choose_recogniser(model, flow, [path], data, shared_recogniser, number=number)
+    grader = Grader(flow, recogniser, ApprovedRecordings(data, flow, number))
+    record = rejudge(first, read_heard(audio), tested.flow(hours), path, grader)
+    record.notes.append(f"Judged again, with no call, by flow version {flow_version(metric)}.")
+    return record
+
+
+def _same_path(flow: Flow, case: TestCase, record: CallRecord) -> Path:
+    def is_same(path: Path) -> bool:
+        return (path.nodes, path.inputs) == (record.path, record.inputs)
+
+    with contextlib.suppress(InputError):
+        if is_same(path := path_of(flow, case)):
+            return path
+    # Out of hours, a call takes one of that flow's own paths.
+    if found := next(filter(is_same, plan_paths(flow, cover_edges=True).paths), None):
+        return found
+    raise InputError(
+        f"The flow no longer has the path {' > '.join(record.path)}. "
+        "Generate the test set again, and launch a new run."
+    )
+
+
+def _store(
+    db: Database, simulation_id: str, attempt: Attempt, record: CallRecord, measured: Measured
+) -> None:
+    if record is not attempt.record:
+        db.execute(
+            "INSERT OR IGNORE INTO first_records SELECT simulation_id, number, record "
+            "FROM attempts WHERE simulation_id = ? AND counts",
+            (simulation_id,),
+        )
+        db.execute(
+            "UPDATE attempts SET record = ? WHERE simulation_id = ? AND counts",
+            (record.model_dump_json(exclude_defaults=True), simulation_id),
+        )
+    store_outputs(db, simulation_id, measured)
+    # An output that could not be rerun speaks of the old record, which still stands.
+    missed = [o for o in outputs_of(db, simulation_id) if o.passed is False]
+    verdict, why = verdict_of(record, [(o.metric_name, o.explanation) for o in missed])
+    simulation = get_simulation(db, simulation_id)
+    db.update(
+        "simulations",
+        simulation_id,
+        status=simulation.status if simulation.status in ACTIVE else status_of(verdict),
+        verdict=verdict,
+        why=why,
+        end_reason=end_reason(record),
+        error_message=why if verdict == "error" else None,
+        passed_on_redial=simulation.passed_on_redial and verdict == "pass",
+        update_time=stamp(),
+    )
+    settle_run(db, simulation.run_id)

@@ -1,0 +1,112 @@
+"""Approved recordings, taken from the calls of stored runs."""
+
+import contextlib
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from dialproof.daemon.runs.approval import candidates, is_misrouted
+from dialproof.daemon.runs.configuration import flow_of, load_configuration, overridden
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.approved import ApprovedRecordings
+from dialproof.daemon.store.database import Database, stamp
+from dialproof.daemon.store.errors import Invalid, NotFound, NotNow
+from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS
+from dialproof.daemon.store.resources import Agent
+from dialproof.daemon.store.results import read_heard
+from dialproof.daemon.store.runs import counted_attempt, get_simulation
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE
+
+
+@dataclass(frozen=True)
+class Approval:
+    approved: list[str]
+    # Nodes in doubt. Each is approved only when it is named.
+    doubtful: list[str]
+
+
+@dataclass(frozen=True)
+class ApprovedPrompt:
+    node: str
+    text: str
+    # Each number has its own, as two branches may share a flow and not a voice.
+    number: str
+    audio: Path
+    approve_time: str
+
+
+def approve(station: Station, simulation_id: str, nodes: Collection[str] = ()) -> Approval:
+    """The prompts that passed, or else the nodes named, even if they were in doubt.
+
+    Raises NotNow for a call that cannot be approved, and Invalid for such a node.
+    """
+    db = station.db
+    with db.read():
+        simulation = get_simulation(db, simulation_id)
+        attempt = counted_attempt(db, simulation_id)
+        tested = load_configuration(db, simulation.configuration_id)
+        metric_id, metric = tested.flow_metric(simulation.hours or "open")
+        latest = METRICS.find(db, metric_id)
+    if not (attempt and attempt.audio and (audio := station.data_dir / attempt.audio).exists()):
+        raise NotNow("It has no recording to approve. Resimulate it first.")
+    if is_misrouted(attempt.record):
+        raise NotNow(
+            "The call was misrouted, so it cannot be approved. "
+            "Mend the route or the flow, and resimulate it."
+        )
+    found = [c for c in candidates({1: attempt.record}) if not nodes or c.visit.node in nodes]
+    for node in sorted(set(nodes) - {candidate.visit.node for candidate in found}):
+        why = "It must be heard in full, and hold no slot or secret."
+        raise Invalid(("nodes", f"The call has no new recording of {node!r} to approve. {why}"))
+
+    flow = flow_of(latest.fields if latest else metric, tested.agent.metadata.context)
+    recordings = ApprovedRecordings(station.data_dir, flow, str(tested.agent.number))
+    heard, approval = read_heard(audio), Approval([], [])
+    for candidate in found:
+        visit = candidate.visit
+        if candidate.is_doubtful and not nodes:
+            approval.doubtful.append(visit.node)
+            continue
+        recordings.keep(visit.node, visit.expected, heard[visit.start_sample : visit.end_sample])
+        approval.approved.append(visit.node)
+    return approval
+
+
+def approved_of(station: Station, metric_id: str) -> list[ApprovedPrompt]:
+    """Those that hold for the flow's present texts, at the number of any agent or mutation."""
+    metric = METRICS.get(station.db, metric_id).fields
+    if metric.metric_type != IVR_FLOW_ADHERENCE:
+        raise Invalid(("metric_id", "Only an IVR Flow Adherence metric has recordings."))
+    flow, found = flow_of(metric), {}
+    for agent in _dialled_agents(station.db):
+        number, context = str(agent.number), {**flow.context, **agent.metadata.context}
+        recordings = ApprovedRecordings(station.data_dir, flow, number)
+        for node in flow.nodes:
+            for wording in flow.expected(node, context):
+                path = recordings.path(node.id, wording.text)
+                with contextlib.suppress(FileNotFoundError):
+                    time = stamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
+                    found[path] = ApprovedPrompt(node.id, wording.text, number, path, time)
+    return list(found.values())
+
+
+def withdraw(station: Station, metric_id: str, node: str, number: str | None = None) -> int:
+    """Later calls judge the node by its words again. Returns how many recordings it had."""
+    prompts = approved_of(station, metric_id)
+    if not (own := [p for p in prompts if p.node == node and number in (None, p.number)]):
+        raise NotFound(f"The node {node!r} has no approved recording.")
+    for prompt in own:
+        prompt.audio.unlink(missing_ok=True)
+    return len(own)
+
+
+def _dialled_agents(db: Database) -> list[Agent]:
+    agents = []
+    for agent in AGENTS.all(db):
+        agents.append(agent.fields)
+        for mutation in MUTATIONS.all(db, agent.id):
+            with contextlib.suppress(InputError):  # The agent has changed under it.
+                agents.append(overridden(agent.fields, mutation.fields.config_overrides))
+    return [agent for agent in agents if agent.number]

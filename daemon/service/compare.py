@@ -1,0 +1,150 @@
+"""What changed between two runs of one test set."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+from pydantic import BaseModel
+
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.runs import ACTIVE, Simulation, counted_attempt, get_run, simulations_of
+from dialproof.ivr.record.call import Verdict
+
+# Most pressing first. "unknown" means that one of the runs could not tell.
+Change = Literal[
+    "newly_failing", "fixed", "slower", "unknown", "only_before", "only_after", "unchanged"
+]
+# A prompt is slower when it takes both this many seconds and this share longer to come.
+SLOWER_BY_S = 0.5
+SLOWER_BY_SHARE = 0.25
+# Over a case's iterations. An error of ours takes nothing from what another call found.
+_TELLING_FIRST: tuple[Verdict, ...] = ("fail", "unsure", "pass", "error", "not_run")
+
+
+class Side(BaseModel):
+    """A test case in one of the runs, over all its iterations."""
+
+    # None while its calls have yet to be made.
+    verdict: Verdict | None
+    why: str
+    # The simulation that shows the verdict.
+    simulation_id: str
+    calls: int
+    failed: int
+
+
+class CaseChange(BaseModel):
+    test_case_id: str
+    name: str
+    mutation_id: str | None
+    mutation_name: str | None
+    change: Change
+    why: str
+    before: Side | None
+    after: Side | None
+
+
+class Comparison(BaseModel):
+    before_id: str
+    after_id: str
+    flow_changed: bool
+    counts: dict[Change, int]
+    cases: list[CaseChange]
+
+
+def compare_runs(db: Database, before_id: str, after_id: str) -> Comparison:
+    """Cases are paired by test case and mutation. Raises Invalid for different test sets."""
+    with db.read():
+        before, after = get_run(db, before_id), get_run(db, after_id)
+        if before.test_set_id != after.test_set_id:
+            text = "The runs are of different test sets. Compare two runs of the same one."
+            raise Invalid(("run_id", text))
+        old, new = _by_case(db, before_id), _by_case(db, after_id)
+        cases = [_compare(db, old.get(key, []), new.get(key, [])) for key in new | old]
+    order = get_args(Change)
+    return Comparison(
+        before_id=before_id,
+        after_id=after_id,
+        flow_changed=before.flow_version != after.flow_version,
+        counts={change: sum(case.change == change for case in cases) for change in order},
+        cases=sorted(cases, key=lambda case: order.index(case.change)),
+    )
+
+
+def _by_case(db: Database, run_id: str) -> dict[tuple[str, str | None], list[Simulation]]:
+    cases = defaultdict(list)
+    for simulation in simulations_of(db, run_id):
+        cases[simulation.test_case_id, simulation.mutation_id].append(simulation)
+    return dict(cases)
+
+
+def _side(simulations: Sequence[Simulation]) -> Side | None:
+    if not simulations:
+        return None
+    telling = (s for verdict in _TELLING_FIRST for s in simulations if s.verdict == verdict)
+    shown = next(telling, simulations[0])
+    # An iteration still to come may yet fail.
+    is_open = shown.verdict != "fail" and any(s.status in ACTIVE for s in simulations)
+    return Side(
+        verdict=None if is_open else shown.verdict,
+        why="Its calls have not all been made yet." if is_open else shown.why,
+        simulation_id=shown.id,
+        calls=len(simulations),
+        failed=sum(simulation.verdict == "fail" for simulation in simulations),
+    )
+
+
+def _compare(db: Database, old: Sequence[Simulation], new: Sequence[Simulation]) -> CaseChange:
+    change, why = _change(db, old, new)
+    if old and new and old[0].test_case.script_turns != new[0].test_case.script_turns:
+        why = f"{why} The test case was edited between the runs.".strip()
+    latest = (new or old)[0]
+    return CaseChange(
+        test_case_id=latest.test_case_id,
+        name=latest.test_case.input_str,
+        mutation_id=latest.mutation_id,
+        mutation_name=latest.mutation_name,
+        change=change,
+        why=why,
+        before=_side(old),
+        after=_side(new),
+    )
+
+
+def _change(
+    db: Database, old: Sequence[Simulation], new: Sequence[Simulation]
+) -> tuple[Change, str]:
+    before, after = _side(old), _side(new)
+    if not (before and after):
+        return ("only_after", after.why) if after else ("only_before", "")
+    for side, which in ((after, "later"), (before, "earlier")):
+        if side.verdict not in ("pass", "fail"):
+            return "unknown", f"The {which} run could not tell. {side.why}"
+    if {s.hours or "open" for s in old if s.line_seconds}.isdisjoint(
+        s.hours or "open" for s in new if s.line_seconds
+    ):
+        return "unknown", "The calls were made in different opening hours, to different menus."
+    if before.verdict != after.verdict:
+        return ("fixed", "") if after.verdict == "pass" else ("newly_failing", after.why)
+    if after.verdict == "fail":
+        return "unchanged", after.why
+    were, are = _waits(db, old), _waits(db, new)
+    slower = [
+        f"{node!r} comes after {wait:.1f} s, where it took {were[node]:.1f} s."
+        for node, wait in are.items()
+        if node in were and wait - were[node] >= max(SLOWER_BY_S, SLOWER_BY_SHARE * were[node])
+    ]
+    return ("slower", " ".join(slower)) if slower else ("unchanged", "")
+
+
+def _waits(db: Database, simulations: Sequence[Simulation]) -> dict[str, float]:
+    """The median wait for each prompt. A call's length would count our own listening too."""
+    waits = defaultdict(list)
+    for simulation in simulations:
+        if simulation.verdict == "pass" and (attempt := counted_attempt(db, simulation.id)):
+            for visit in attempt.record.walk:
+                if visit.response_seconds is not None:
+                    waits[visit.node].append(visit.response_seconds)
+    return {node: statistics.median(taken) for node, taken in waits.items()}
