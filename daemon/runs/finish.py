@@ -144,7 +144,8 @@ def store_outputs(db: Database, simulation_id: str, measured: Measured) -> None:
     """An output that is there already keeps its id."""
     for metric_id, (metric, output) in measured.items():
         db.execute(
-            "INSERT INTO metric_outputs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
+            "INSERT INTO metric_outputs (id, simulation_id, metric_id, metric_name, status, "
+            "value, passed, explanation, create_time) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
             "ON CONFLICT (simulation_id, metric_id) DO UPDATE SET "
             "(metric_name, status, value, passed, explanation, create_time) = "
             "(?4, ?5, ?6, ?7, ?8, ?9)",

@@ -1,0 +1,59 @@
+"""Deleting runs and simulations. What has not ended is cancelled instead, as clients expect."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from dialproof.daemon.runs.queue import cancel_run, drop, settle_run
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.database import Database, stamp
+from dialproof.daemon.store.errors import NotNow
+from dialproof.daemon.store.results import remove_recording
+from dialproof.daemon.store.runs import ACTIVE, get_run, get_simulation
+
+Outcome = Literal["deleted", "cancelled"]
+
+
+def delete_run(station: Station, run_id: str) -> Outcome:
+    db = station.db
+    with db.write():
+        if get_run(db, run_id).status in ACTIVE:
+            cancel_run(db, run_id)
+            return "cancelled"
+        audio = audio_of_run(db, run_id)
+        db.execute("DELETE FROM runs WHERE id = ?", (run_id,))
+    remove_audio(station, audio)
+    return "deleted"
+
+
+def delete_simulation(station: Station, simulation_id: str) -> Outcome:
+    """The run keeps its verdict: deleting the call that failed must not make it pass."""
+    db = station.db
+    with db.write():
+        run_id = get_simulation(db, simulation_id).run_id
+        if job := db.row("SELECT seq FROM queue WHERE simulation_id = ?", (simulation_id,)):
+            drop(db, job["seq"], "not_run", "Cancelled.")
+            settle_run(db, run_id)
+            return "cancelled"
+        if get_run(db, run_id).status in ACTIVE:
+            raise NotNow("Its run has not ended, and needs this result. Wait, or cancel the run.")
+        sql = "SELECT audio FROM attempts WHERE simulation_id = ? AND audio IS NOT NULL"
+        audio = [name for (name,) in db.rows(sql, (simulation_id,))]
+        db.execute("DELETE FROM simulations WHERE id = ?", (simulation_id,))
+        db.update("runs", run_id, update_time=stamp())
+    remove_audio(station, audio)
+    return "deleted"
+
+
+def audio_of_run(db: Database, run_id: str) -> list[str]:
+    rows = db.rows(
+        "SELECT a.audio FROM simulations s JOIN attempts a ON a.simulation_id = s.id "
+        "WHERE s.run_id = ? AND a.audio IS NOT NULL",
+        (run_id,),
+    )
+    return [name for (name,) in rows]
+
+
+def remove_audio(station: Station, names: Iterable[str]) -> None:
+    """After the rows have gone. A crash between the two leaves files that housekeeping finds."""
+    for name in names:
+        remove_recording(station.data_dir / name)
