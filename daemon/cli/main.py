@@ -15,6 +15,7 @@ COMMANDS = (
     "demo",
     "doctor",
     "flow",
+    "keys",
     "match",
     "models",
     "secrets",

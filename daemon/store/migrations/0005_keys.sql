@@ -1,5 +1,5 @@
 CREATE TABLE api_keys (
-    name TEXT PRIMARY KEY,
+    name TEXT PRIMARY KEY COLLATE NOCASE,
     -- The key itself is shown once, and kept nowhere.
     hash TEXT NOT NULL UNIQUE,
     read_only INTEGER NOT NULL,
