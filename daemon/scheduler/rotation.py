@@ -1,0 +1,46 @@
+"""Runs a large test set a part at a time, so that every path comes round."""
+
+from dialproof.daemon.runs.launch import chosen_cases, launch_run
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.kinds import Stored
+from dialproof.daemon.store.resources import Launch
+from dialproof.daemon.store.runs import Run
+from dialproof.daemon.store.schedules import Schedule
+
+# A case keeps its turn if its call met the night menu or was held back. Otherwise the same
+# paths could fall in the night every day, and never be walked. A call held back for a reason
+# of its own, such as a suspended secret, must not block the rest, so it does lose its turn.
+_KEPT_THEIR_TURN = (
+    "SELECT test_case_id FROM simulations WHERE run_id = ? AND (hours IN ('closed', 'holiday') "
+    "OR verdict = 'not_run' AND (why LIKE '%quiet hours%' OR why LIKE '%an hour is reached%'))"
+)
+
+
+def launch_in_turn(station: Station, launch: Launch, schedule: Stored[Schedule]) -> Run:
+    """Takes the cases that have waited longest, new ones first. Call it in a write."""
+    db, key = station.db, (schedule.id, launch.agent_id, launch.persona_id)
+    options = launch.options.model_copy(update={"sub_sample_size": 0})
+    case_ids = [case.id for case in chosen_cases(db, launch.test_set_id, options)]
+    turns = dict.fromkeys(case_ids, 0)
+    last_turn, last_run_id = 0, None
+    for case_id, turn, run_id in db.rows(
+        "SELECT test_case_id, turn, run_id FROM schedule_turns "
+        "WHERE schedule_id = ? AND agent_id = ? AND persona_id = ? ORDER BY turn",
+        key,
+    ):
+        if case_id in turns:
+            turns[case_id], last_turn, last_run_id = turn, turn, run_id
+    for (case_id,) in db.rows(_KEPT_THEIR_TURN, (last_run_id,)):
+        turns[case_id] = -1
+    chosen = sorted(case_ids, key=turns.__getitem__)[: schedule.fields.paths_per_run]
+    options = options.model_copy(update={"test_case_ids": chosen})
+    run = launch_run(
+        station,
+        launch.model_copy(update={"options": options}),
+        template_id=schedule.fields.run_template_id,
+        schedule_id=schedule.id,
+    )
+    for turn, case_id in enumerate(chosen, last_turn + 1):
+        sql = "INSERT OR REPLACE INTO schedule_turns VALUES (?, ?, ?, ?, ?, ?)"
+        db.execute(sql, (*key, case_id, turn, run.id))
+    return run
