@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -17,7 +17,9 @@ from dialproof.daemon.store.resources import Agent, Launch, Persona, TestSet
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.model import Context, Flow
 from dialproof.ivr.flow.parse import FlowError, parse_flow
-from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE, Metric
+from dialproof.ivr.metrics.definition import Metric
+
+MAX_NESTING = 32
 
 
 class Configuration(BaseModel):
@@ -93,6 +95,26 @@ def overridden(agent: Agent, overrides: Mapping[str, Any]) -> Agent:
         raise Invalid.of(exc, ["config_overrides"]) from exc
 
 
+def check_storable(fields: BaseModel) -> None:
+    """Free-form JSON can hold what could be written but never read back, or not even written."""
+    for name, value in fields:
+        level = [value]
+        for _ in range(MAX_NESTING):
+            level = [part for item in level for part in _parts(item)]
+        if level:
+            raise Invalid((name, f"It is nested more than {MAX_NESTING} deep."))
+        try:
+            fields.model_dump_json(include={name})
+        except ValueError as exc:
+            raise Invalid((name, "It holds text that is not valid Unicode.")) from exc
+
+
+def _parts(item: object) -> Iterable[object]:
+    if isinstance(item, BaseModel):
+        item = dict(item)
+    return item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
+
+
 def check_dialling(station: Station, agent: Agent) -> None:
     """Refuses a number that one of the agent's lines must not dial."""
     configured = {line.name: line for line in station.settings.lines}
@@ -126,9 +148,9 @@ def resolve(station: Station, launch: Launch, mutation_id: str | None) -> Config
     check_dialling(station, agent)
 
     metrics = _metrics(db, launch.metric_ids or agent.metric_ids, "metric_ids")
-    flows = [key for key, metric in metrics.items() if metric.metric_type == IVR_FLOW_ADHERENCE]
+    flows = [key for key, metric in metrics.items() if metric.is_flow]
     origin = METRICS.find(db, str(test_set.test_set_metadata.get("metric_id")))
-    if origin and origin.fields.ivr_flow and (not flows or origin.id in flows):
+    if origin and origin.fields.is_flow and (not flows or origin.id in flows):
         flows, metrics = [origin.id], {origin.id: origin.fields, **metrics}
     if not flows:
         raise Invalid(
@@ -136,6 +158,10 @@ def resolve(station: Station, launch: Launch, mutation_id: str | None) -> Config
         )
     hours = agent.metadata.opening_hours
     others = {hours.metric_id("closed"), hours.metric_id("holiday")} if hours else set()
+    other_flows = _metrics(db, sorted(others), "metadata.opening_hours")
+    for metric in other_flows.values():
+        # Found out now, not at closing time.
+        flow_of(metric, agent.metadata.context)
     return Configuration(
         dialproof=version("dialproof"),
         agent=agent,
@@ -144,7 +170,7 @@ def resolve(station: Station, launch: Launch, mutation_id: str | None) -> Config
         test_set=test_set,
         metrics=metrics,
         flow_metric_id=flows[0],
-        other_flows=_metrics(db, sorted(others), "metadata.opening_hours"),
+        other_flows=other_flows,
         settings=station.settings.model_dump(
             mode="json", include={"model", "tones", "dialling", "lines"}
         ),

@@ -11,7 +11,7 @@ from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database, new_id, stamp
 from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.results import remove_recording, save_recording
-from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE, Metric
+from dialproof.ivr.metrics.definition import Metric
 from dialproof.ivr.metrics.evaluate import Output, evaluate, verdict_of
 from dialproof.ivr.metrics.transcript import end_reason
 from dialproof.ivr.record.call import CallRecord, Recording, Verdict
@@ -40,8 +40,7 @@ def measure(configuration: Configuration, hours: Hours, record: CallRecord) -> M
     """Adherence is reported under the run's own flow metric, whatever the hours."""
     measured = {}
     for metric_id, metric in configuration.metrics.items():
-        is_flow = metric.metric_type == IVR_FLOW_ADHERENCE
-        if is_flow and metric_id != configuration.flow_metric_id:
+        if metric.is_flow and metric_id != configuration.flow_metric_id:
             output = Output("SKIPPED", explanation="The call walked another metric's flow.")
         elif metric.reads_words and hours != "open":
             output = _without_target(evaluate(metric, record), hours)
@@ -79,8 +78,10 @@ def keep_audio(station: Station, record: CallRecord, recording: Recording | None
 def counted(calls: Sequence[Call]) -> Call:
     """A pass on any attempt settles it. A redial that went wrong does not undo a failure."""
     failed = [call for call in calls if call.verdict == "fail"]
-    expected = [call for call in failed if call.hours == failed[0].hours]
-    return calls[-1] if calls[-1].verdict == "pass" or not failed else expected[-1]
+    # Near closing time, one flow's failure proves nothing until the other has failed too.
+    if calls[-1].verdict == "pass" or calls[-1].hours not in {call.hours for call in failed}:
+        return calls[-1]
+    return [call for call in failed if call.hours == failed[0].hours][-1]
 
 
 def finish(station: Station, job: Job, configuration: Configuration, calls: Sequence[Call]) -> None:

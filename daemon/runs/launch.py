@@ -5,7 +5,7 @@ import json
 import random
 from collections.abc import Iterable, Sequence
 
-from dialproof.daemon.runs.configuration import Configuration, resolve
+from dialproof.daemon.runs.configuration import Configuration, check_storable, resolve
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database, new_id, stamp
 from dialproof.daemon.store.errors import Invalid, parse
@@ -35,6 +35,7 @@ def launch_run(
     schedule_id: str | None = None,
 ) -> Run:
     db, options = station.db, launch.options
+    check_storable(launch)
     # All the checking comes first, so that the write lock is not held for it.
     with db.read():
         named = filter(None, (launch.mutation_id, *launch.mutation_ids))

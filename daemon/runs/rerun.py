@@ -63,13 +63,14 @@ def queue_rerun(station: Station, simulation_id: str, metric_ids: Sequence[str] 
         own = list(filter(None, found))
         if not (wanted := [METRICS.get(db, key, "metric_ids") for key in metric_ids] or own):
             raise NotNow("Its metrics have been deleted. Name the metrics to evaluate.")
-        if any(metric.fields.ivr_flow for metric in wanted):
+        if any(metric.fields.is_flow for metric in wanted):
             # The end reason is read from the walk, which may now change.
             wanted = [*wanted, *(m for m in own if m.fields.metric_type == END_REASON)]
         for metric in wanted:
             # The old value stays, since the verdict rests on it until there is a new one.
             db.execute(
-                "INSERT INTO metric_outputs VALUES (?, ?, ?, ?, 'IN QUEUE', NULL, NULL, '', ?) "
+                "INSERT INTO metric_outputs (id, simulation_id, metric_id, metric_name, status, "
+                "explanation, create_time) VALUES (?, ?, ?, ?, 'IN QUEUE', '', ?) "
                 "ON CONFLICT (simulation_id, metric_id) DO UPDATE SET "
                 "status = excluded.status, create_time = excluded.create_time",
                 (new_id(26), simulation_id, metric.id, metric.fields.metric_name, stamp()),
@@ -198,4 +199,5 @@ def _store(
         passed_on_redial=simulation.passed_on_redial and verdict == "pass",
         update_time=stamp(),
     )
-    settle_run(db, simulation.run_id)
+    if verdict != simulation.verdict:
+        settle_run(db, simulation.run_id)

@@ -17,7 +17,6 @@ from dialproof.daemon.store.resources import Agent
 from dialproof.daemon.store.results import read_heard
 from dialproof.daemon.store.runs import counted_attempt, get_simulation
 from dialproof.ivr.errors import InputError
-from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def approve(station: Station, simulation_id: str, nodes: Collection[str] = ()) -
 def approved_of(station: Station, metric_id: str) -> list[ApprovedPrompt]:
     """Those that hold for the flow's present texts, at the number of any agent or mutation."""
     metric = METRICS.get(station.db, metric_id).fields
-    if metric.metric_type != IVR_FLOW_ADHERENCE:
+    if not metric.is_flow:
         raise Invalid(("metric_id", "Only an IVR Flow Adherence metric has recordings."))
     flow, found = flow_of(metric), {}
     for agent in _dialled_agents(station.db):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dialproof.daemon.runs.configuration import check_dialling, flow_of, overridden
+from dialproof.daemon.runs.configuration import check_dialling, check_storable, flow_of, overridden
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.errors import Invalid, NotNow, parse
@@ -24,10 +24,11 @@ from dialproof.daemon.store.kinds import (
 from dialproof.daemon.store.resources import Agent, Mutation, Persona, Template, TestCase, TestSet
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.paths import plan_paths
-from dialproof.ivr.metrics.definition import BUILT_IN, IVR_FLOW_ADHERENCE, Fields, Metric
+from dialproof.ivr.metrics.definition import BUILT_IN, Fields, Metric
 
 # Each combination of a template's agents, personas and test sets is a run.
 MAX_TEMPLATE_RUNS = 100
+GENERATED = "IVR Test Set – "
 
 
 def create(station: Station, kind: Kind[F], data: Mapping[str, Any]) -> Stored[F]:
@@ -71,14 +72,15 @@ def generate_test_set(
 ) -> Stored[TestSet]:
     """One script case for each path of the metric's flow. An earlier set is left as it is."""
     metric = METRICS.get(station.db, metric_id).fields
-    if metric.metric_type != IVR_FLOW_ADHERENCE:
+    if not metric.is_flow:
         raise Invalid(("metric_id", "Only an IVR Flow Adherence metric has a flow to walk."))
+    flow = flow_of(metric)
     try:
-        plan = plan_paths(flow_of(metric), cover_edges=cover_edges)
+        plan = plan_paths(flow, cover_edges=cover_edges)
     except InputError as exc:
         raise Invalid(("cover_edges", str(exc))) from exc
     fields = TestSet(
-        display_name=f"IVR Test Set – {metric.metric_name}"[:100],
+        display_name=f"{GENERATED}{metric.metric_name}"[:100],
         test_set_type="SCRIPT",
         test_set_metadata={"metric_id": metric_id, "not_verified": plan.not_verified},
     )
@@ -108,10 +110,11 @@ def _refuse_built_in(item_id: str) -> None:
 
 
 def _check_alone(fields: Fields) -> None:
+    check_storable(fields)
     match fields:
         case Metric() if fields.missing_field:
             raise Invalid((fields.missing_field, f"A {fields.metric_type} needs it."))
-        case Metric() if fields.metric_type == IVR_FLOW_ADHERENCE:
+        case Metric() if fields.is_flow:
             flow_of(fields)
         case TestCase() if fields.input_type == "SCRIPT" and not fields.script_turns:
             raise Invalid(("script_turns", "A SCRIPT needs at least one turn."))
@@ -145,7 +148,7 @@ def _check_agent(station: Station, agent: Agent) -> None:
     if opening := agent.metadata.opening_hours:
         for metric_id in {opening.metric_id("closed"), opening.metric_id("holiday")}:
             field = "metadata.opening_hours"
-            if METRICS.get(station.db, metric_id, field).fields.metric_type != IVR_FLOW_ADHERENCE:
+            if not METRICS.get(station.db, metric_id, field).fields.is_flow:
                 raise Invalid((field, f"{metric_id} is not an IVR Flow Adherence metric."))
 
 

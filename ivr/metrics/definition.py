@@ -139,6 +139,10 @@ class Metric(Fields):
         return key
 
     @property
+    def is_flow(self) -> bool:
+        return self.metric_type == IVR_FLOW_ADHERENCE
+
+    @property
     def reads_words(self) -> bool:
         """Its target was written for what one menu says, and means nothing for another."""
         is_slot = (self.metadata_field_key or "").startswith("slot.")

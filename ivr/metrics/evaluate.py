@@ -7,9 +7,10 @@ from typing import Literal
 
 from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.flow.model import compile_pattern
-from dialproof.ivr.metrics.definition import END_REASON, IVR_FLOW_ADHERENCE, Metric
+from dialproof.ivr.metrics.definition import END_REASON, Metric
 from dialproof.ivr.metrics.transcript import end_reason, transcript
 from dialproof.ivr.record.call import CallRecord, Verdict
+from dialproof.ivr.record.redact import BLANK
 
 _ROLES = {"agent": "assistant", "persona": "user"}
 
@@ -32,7 +33,7 @@ def evaluate(metric: Metric, record: CallRecord) -> Output:
         output = Output("COMPLETED", reason, None if good is None else reason in good, why)
     elif record.verdict == "error":
         return Output("FAILED", explanation=record.why)
-    elif metric.metric_type == IVR_FLOW_ADHERENCE:
+    elif metric.is_flow:
         # Only 1.0 passes, whatever target the metric names.
         passed = {"pass": True, "fail": False}.get(record.verdict)
         return Output("COMPLETED", record.adherence, passed, record.why)
@@ -43,7 +44,7 @@ def evaluate(metric: Metric, record: CallRecord) -> Output:
     else:
         output = _field(str(metric.metadata_field_key), record)
     if (target := metric.target_condition) and output.value is not None:
-        why = f"{output.explanation} The value is {output.value}, and the target {target}."
+        why = f"{output.explanation} The value is {output.value}, and the target is {target}."
         output = replace(output, passed=target.holds(output.value), explanation=why.strip())
     # A call that we cut short says nothing against the phone system.
     return replace(output, passed=None) if record.tester_fault else output
@@ -67,10 +68,11 @@ def latency_seconds(record: CallRecord) -> float | None:
 
 def _regex(metric: Metric, record: CallRecord) -> Output:
     role = _ROLES.get(metric.role or "")
-    texts = [m.content for m in transcript(record) if role in (None, m.role)]
-    if not texts:
+    said = [message for message in transcript(record) if role in (None, message.role)]
+    if not said:
         return Output("SKIPPED", explanation="Nothing was said.")
-    texts = {"any": texts, "first": texts[:1], "last": texts[-1:]}[metric.position]
+    said = {"any": said, "first": said[:1], "last": said[-1:]}[metric.position]
+    texts = [text for message in said for text in (message.content, message.written) if text]
     pattern = compile_pattern("(?i)" * metric.case_insensitive + str(metric.regex_pattern))
     found = next((match for text in texts if (match := pattern.search(text))), None)
     passed = bool(found) == (metric.match_mode == "presence")
@@ -100,4 +102,6 @@ def _field(key: str, record: CallRecord) -> Output:
     }
     if (value := values.get(key)) is None:
         return Output("SKIPPED", explanation=f"This call has no {key}.")
+    if value == BLANK:
+        return Output("SKIPPED", explanation=f"{key} is sensitive, so its value is not kept.")
     return Output("COMPLETED", value if isinstance(value, str) else round(float(value), 5))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dialproof.ivr.metrics.definition import EndReason
-from dialproof.ivr.record.call import CallRecord
+from dialproof.ivr.record.call import CallRecord, Visit
+from dialproof.ivr.text.slots import slots_in
 
 _END_REASONS: dict[str, EndReason] = {
     "hangup": "AGENT_DISCONNECTED",
@@ -19,15 +20,17 @@ class Message:
     content: str
     start_sample: int
     end_sample: int
+    # The flow's own spelling, where those very words were heard: "Press 1" for "press one".
+    written: str = ""
 
 
 def transcript(record: CallRecord) -> list[Message]:
     """A prompt that was known by its sound says what its approved recording says."""
     messages = [
-        Message("assistant", text, visit.start_sample, visit.end_sample)
+        Message("assistant", text, visit.start_sample, visit.end_sample, _written(visit))
         for visit in record.walk
         if visit.checked_by
-        if (text := visit.heard or (visit.expected if visit.status == "passed" else ""))
+        if (text := visit.heard or (visit.expected if visit.is_right else ""))
     ]
     messages += [
         Message("user", key.text, key.start_sample, key.end_sample)
@@ -37,13 +40,19 @@ def transcript(record: CallRecord) -> list[Message]:
     return sorted(messages, key=lambda message: message.start_sample)
 
 
+def _written(visit: Visit) -> str:
+    is_word_for_word = visit.is_right and visit.score in (None, 1) and not slots_in(visit.expected)
+    return visit.expected if is_word_for_word else ""
+
+
 def end_reason(record: CallRecord) -> EndReason:
     if record.verdict == "not_run":
         return "UNKNOWN"
-    last = record.walk[-1]
-    if last.status == "passed":
+    if record.verdict == "pass" or record.walk[-1].status in ("passed", "unsure"):
         return "SCRIPT_COMPLETED"
     if record.tester_fault:
         return "DURATION_LIMIT" if record.reached_limit else "PIPELINE_ERROR"
     walked = [visit for visit in record.walk if visit.status != "not_visited"]
-    return _END_REASONS.get(walked[-1].kind or "", "SCRIPT_DIVERGED") if walked else "UNKNOWN"
+    if not (walked and walked[-1].kind):
+        return "UNKNOWN"
+    return _END_REASONS.get(walked[-1].kind, "SCRIPT_DIVERGED")
