@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from enum import Enum
 from itertools import product
 
-from dialproof.ivr.text.languages import base_language, negations, word_set
+from dialproof.ivr.text.contrasts import contrasts
+from dialproof.ivr.text.languages import MONTHS, WEEKDAYS, base_language, negations, word_set
 from dialproof.ivr.text.numbers import ORDINAL
 from dialproof.ivr.text.sounds import likeness, sound_of
 from dialproof.ivr.text.spelling import familiar, is_typo, known
@@ -23,6 +24,7 @@ class Kind(Enum):
     NUMBER = "a key or number differs"
     NEGATION = "a negation differs"
     OPPOSITE = "the meaning is reversed"
+    CONTRAST = "one word contrasts with the other"
     CRITICAL = "a critical value differs"
     INFLECTION = "a word's ending differs"
     WORD = "a word that carries meaning differs"
@@ -34,7 +36,7 @@ class Kind(Enum):
 
 # The phone system said what the flow means, and only the spelling differs.
 SLIPS = frozenset({Kind.SAME_SOUND, Kind.TYPO, Kind.NAME, Kind.SLIP})
-REVERSALS = frozenset({Kind.NEGATION, Kind.OPPOSITE, Kind.CRITICAL})
+REVERSALS = frozenset({Kind.NEGATION, Kind.OPPOSITE, Kind.CONTRAST, Kind.CRITICAL})
 
 _SMALL = word_set(
     "a an the this that your our please kindly just simply then so very of in on at to for "
@@ -42,6 +44,9 @@ _SMALL = word_set(
 )
 # These may come and go, but one in place of another changes the meaning.
 _WEAK = word_set("and but or i you it now key")
+_PRESENT = word_set("is are am")
+_PAST = word_set("was were")
+_LINKS = word_set("at to in for and or then")
 _SYNONYMS = {
     word: group.split()[0]
     for group in (
@@ -89,8 +94,10 @@ def classify(
         return Kind.SAME_SOUND
     if _is_typo(expected, heard, language) and not reverses:
         return Kind.TYPO
+    if language == "en" and not all(keys) and contrasts(expected, heard):
+        return Kind.CONTRAST
     if keys[0] != keys[1]:
-        # "First" for "last" is a change of word, though only one of them counts.
+        # "First" for "only" is a change of word, though one of them counts.
         ordinal = not all(keys) and ORDINAL in wanted + got and expected and heard
         return Kind.WORD if ordinal else Kind.NUMBER
     if len({sum(word in negations(language) for word in side) for side in (wanted, got)}) > 1:
@@ -99,7 +106,7 @@ def classify(
         return Kind.OPPOSITE
     if not expected and got in ([before], [after]):
         return Kind.REWORDED
-    if language == "en" and _is_reworded(wanted, got, before):
+    if language == "en" and _is_reworded(wanted, got, before, after):
         return Kind.REWORDED
     if language == "en" and _stems(wanted) == _stems(got) != []:
         return Kind.INFLECTION
@@ -126,7 +133,22 @@ def _weak_swapped(wanted: list[str], got: list[str]) -> bool:
     return bool(one - other and other - one)
 
 
-def _is_reworded(wanted: list[str], got: list[str], before: str) -> bool:
+def _small_word_matters(wanted: list[str], got: list[str], before: str, after: str) -> bool:
+    """Such as "was closed" for "is closed", or "open to 5" for "open at 5"."""
+    gone, come = set(wanted) - set(got), set(got) - set(wanted)
+    if before.isdigit() and "am" in gone | come:
+        return True
+    if any(one & _PRESENT and other & _PAST for one, other in ((gone, come), (come, gone))):
+        return True
+    if len(wanted) != 1 or len(got) != 1:
+        return False
+    counted = after.isdigit() or after in WEEKDAYS or after in MONTHS
+    return gone | come == {"your", "our"} or (counted and gone | come <= _LINKS)
+
+
+def _is_reworded(wanted: list[str], got: list[str], before: str, after: str) -> bool:
+    if _small_word_matters(wanted, got, before, after):
+        return False
     # "Is now locked" reports a change, where "is locked" reports a state.
     if _weak_swapped(wanted, got) or ("now" in {*wanted} ^ {*got} and before in ("is", "are")):
         return False
@@ -154,10 +176,11 @@ def _reverses(wanted: list[str], got: list[str], after: str, language: str) -> b
 
 def _is_split_prefix(wanted: list[str], got: list[str]) -> bool:
     """Such as "and correct" for "incorrect"."""
-    return (
-        len(got) == 2
-        and got[0] in _SOUNDS_LIKE_UN
-        and wanted in ([f"un{got[1]}"], [f"in{got[1]}"])
+    return any(
+        prefix + word in wanted and "".join(wanted) == "".join([*got[:at], prefix, *got[at + 1 :]])
+        for at, word in enumerate(got[1:])
+        if got[at] in _SOUNDS_LIKE_UN
+        for prefix in ("un", "in")
     )
 
 

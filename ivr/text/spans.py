@@ -95,7 +95,12 @@ class Comparison:
     def _peeled(self, items: range, taken: range) -> list[Span]:
         """A homophone or typo at either end is set apart, so that it clouds no other difference."""
         whole = self._span(items, taken)
-        if whole.kind in SLIPS - {Kind.NAME} or not items or not taken or len(items) + len(taken) < 3:
+        if (
+            whole.kind in SLIPS - {Kind.NAME}
+            or not items
+            or not taken
+            or len(items) + len(taken) < 3
+        ):
             return [whole]
         for end, rest in ((slice(1), slice(1, None)), (slice(-1, None), slice(-1))):
             if _whole_word(self.items, items[end][0]) and _whole_word(

@@ -13,6 +13,8 @@ from dialproof.ivr.text.languages import base_language, fold, negations
 _FOR_LETTERS_MIXED = 10
 _FOR_LETTER_DROPPED = 200
 _SHORTEST_PART = 4
+# Long words that differ by a doubled letter are one word, such as "cancelled" and "canceled".
+_SPELT_BOTH_WAYS = 8
 
 
 def known(word: str, language: str) -> bool:
@@ -36,11 +38,16 @@ def is_typo(written: str, meant: str, language: str) -> bool:
     distance = OSA.distance(written, meant)
     if not known(written, language):
         return distance <= (2 if len(written) > 6 and not familiar(written, language) else 1)
-    if distance > 1 or len(meant) < _SHORTEST_PART or {written, meant} & negations(language):
+    if distance > 1 or {written, meant} & negations(language):
         return False
     counts = _dictionary(base_language(language))
     times = counts.get(meant, 0) / counts.get(written, 1)
-    if sorted(written) == sorted(meant) or _undoubled(written) == _undoubled(meant):
+    if len(meant) < _SHORTEST_PART:
+        return sorted(written) == sorted(meant) and times >= _FOR_LETTER_DROPPED
+    doubled = _undoubled(written) == _undoubled(meant)
+    if doubled and len(meant) >= _SPELT_BOTH_WAYS:
+        return True
+    if doubled or sorted(written) == sorted(meant):
         return times >= _FOR_LETTERS_MIXED
     dropped = len(written) < len(meant) and Indel.distance(written, meant) == 1
     return dropped and times >= _FOR_LETTER_DROPPED

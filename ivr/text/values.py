@@ -63,7 +63,8 @@ def _signed(found: re.Match[str]) -> Decimal:
 def _money(text: str) -> str | None:
     found = re.fullmatch(
         rf"{_SIGN}(?:{_DECIMAL}(?: (?P<scale>{'|'.join(_SCALES)}))?"
-        r"(?P<unit> dollar| euro| pounds| #)?(?: |$))?(?:(?:and )?(?P<cents>\d\d?)(?P<cent> cent)?)?",
+        r"(?P<unit> dollar| euro| pounds| #)?(?: |$))?"
+        r"(?:(?:and )?(?P<cents>\d\d?)(?P<cent> cent)?)?",
         text,
     )
     # "Twelve fifty" alone could be 12.50 or 1250.

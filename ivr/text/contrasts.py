@@ -1,0 +1,45 @@
+"""English words that are alternatives to one another, however alike they sound."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from dialproof.ivr.text.languages import MONTHS, WEEKDAYS, word_set
+from dialproof.ivr.text.token import Token
+
+_PARTICLES = (("in", "out"), ("on", "off"), ("up", "down"), ("pre", "post"), ("over", "under"))
+_CLASSES = (
+    word_set("first second third last next previous current"),
+    word_set("second minute hour day week month year"),
+    WEEKDAYS | word_set("today tomorrow yesterday"),
+    frozenset(MONTHS),
+    word_set("am pm"),
+    word_set("before after"),
+    word_set("more less fewer"),
+    word_set("new old"),
+    word_set("weekday weekend"),
+)
+_SHORTEST_STEM = 3
+
+
+def contrasts(expected: Sequence[Token], heard: Sequence[Token]) -> bool:
+    """Such as first and last, Monday and Sunday, or "logon" and "logoff"."""
+    wanted, got = _words(expected), _words(heard)
+    return any(_opposed(one, other) for one, other in product(wanted - got, got - wanted))
+
+
+def _words(tokens: Sequence[Token]) -> set[str]:
+    said = (token.text if token.text.isalpha() else token.said for token in tokens)
+    return {word for each in said for word in each.split()}
+
+
+def _opposed(one: str, other: str) -> bool:
+    singular = {word if word == "previous" else word.removesuffix("s") for word in (one, other)}
+    if len(singular) == 2 and any(singular <= each or {one, other} <= each for each in _CLASSES):
+        return True
+    return any(
+        (one, other) in ((stem + a, stem + b), (a + stem, b + stem))
+        for pair in _PARTICLES
+        for a, b in (pair, pair[::-1])
+        for stem in (one.removesuffix(a), one.removeprefix(a))
+        if not stem or len(stem) >= _SHORTEST_STEM
+    )
