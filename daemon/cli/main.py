@@ -11,6 +11,7 @@ from dialproof.ivr.errors import DialproofError, InputError
 # Each command loads only when it is run, so that `flow check` does not wait for an engine.
 COMMANDS = (
     "approve",
+    "backup",
     "bench",
     "demo",
     "doctor",
@@ -18,6 +19,7 @@ COMMANDS = (
     "keys",
     "match",
     "models",
+    "restore",
     "secrets",
     "serve",
     "sim",

@@ -19,8 +19,7 @@ def delete_run(station: Station, run_id: str) -> Outcome:
         if get_run(db, run_id).status in ACTIVE:
             cancel_run(db, run_id)
             return "cancelled"
-        audio = audio_of_run(db, run_id)
-        db.execute("DELETE FROM runs WHERE id = ?", (run_id,))
+        audio = erase_run(db, run_id)
     remove_audio(station, audio)
     return "deleted"
 
@@ -44,12 +43,14 @@ def delete_simulation(station: Station, simulation_id: str) -> Outcome:
     return "deleted"
 
 
-def audio_of_run(db: Database, run_id: str) -> list[str]:
+def erase_run(db: Database, run_id: str) -> list[str]:
+    """Call it in a write. Returns the recordings to remove once that is committed."""
     rows = db.rows(
         "SELECT a.audio FROM simulations s JOIN attempts a ON a.simulation_id = s.id "
         "WHERE s.run_id = ? AND a.audio IS NOT NULL",
         (run_id,),
     )
+    db.execute("DELETE FROM runs WHERE id = ?", (run_id,))
     return [name for (name,) in rows]
 
 

@@ -15,6 +15,8 @@ from dialproof.ivr.errors import TesterError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 FILE_NAME = "dialproof.db"
+# Lies beside the database for as long as a restore is moving files into place.
+RESTORING = ".restoring"
 _BUSY_TIMEOUT_S = 30
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
@@ -43,8 +45,16 @@ class Database:
         self._local = threading.local()
         self._connections: list[sqlite3.Connection] = []
         try:
+            if path.with_name(RESTORING).exists():
+                raise TesterError(
+                    f"A restore into {path.parent} has not finished. "
+                    "Run `dialproof restore --replace` again."
+                )
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            self._migrate(sorted(migrations.glob("[0-9]*.sql")))
+            self._migrate(migration_scripts(migrations))
+        except TesterError:
+            self.close()
+            raise
         except (sqlite3.Error, OSError) as exc:
             self.close()
             raise TesterError(
@@ -88,6 +98,24 @@ class Database:
         changes = ", ".join(f"{name} = :{name}" for name in values)
         self.execute(f"UPDATE {table} SET {changes} WHERE id = :id", {**values, "id": row_id})
 
+    def used_bytes(self) -> int:
+        sql = "SELECT * FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+        [(pages, free, size)] = self.rows(sql)
+        return int((pages - free) * size)
+
+    def shrink(self) -> bool:
+        """Give some free pages back to the disk. False when none could be."""
+        before = self.rows("PRAGMA freelist_count")[0][0]
+        # `execute` would stop after one page. A checkpoint must not wait for a backup's read.
+        try:
+            self.connection.executescript(
+                "PRAGMA incremental_vacuum(1000);"
+                "PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE);"
+            )
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {_BUSY_TIMEOUT_S * 1000}")
+        return bool(self.rows("PRAGMA freelist_count")[0][0] < before)
+
     def write(self) -> contextlib.AbstractContextManager[None]:
         """All or nothing. It may nest, and an inner failure undoes only the inner part."""
         return self._transaction("BEGIN IMMEDIATE")
@@ -113,12 +141,7 @@ class Database:
 
     def _migrate(self, scripts: list[Path]) -> None:
         found = schema_version(self.path) if self.path.exists() else 0
-        if found > len(scripts):
-            raise TesterError(
-                f"{self.path} was written by a newer dialproof: its schema is version {found}, "
-                f"and this one knows up to {len(scripts)}. It was left untouched. "
-                "Upgrade dialproof, or restore an older backup."
-            )
+        refuse_newer(self.path, found, len(scripts))
         if found == len(scripts) and self.rows("PRAGMA journal_mode")[0][0] == "wal":
             return
         # Lets retention give space back. It takes effect only before the first table is made.
@@ -126,18 +149,37 @@ class Database:
         self.rows("PRAGMA journal_mode = WAL")
         with self.write():
             # Another process may have got here first.
-            for script in scripts[self.rows("PRAGMA user_version")[0][0] :]:
+            found = self.rows("PRAGMA user_version")[0][0]
+            refuse_newer(self.path, found, len(scripts))
+            for script in scripts[found:]:
                 statement = ""
                 for line in script.read_text("utf-8").splitlines(keepends=True):
                     statement += line
                     if sqlite3.complete_statement(statement):
                         self.execute(statement)
                         statement = ""
+                self.execute(statement)
             self.execute(f"PRAGMA user_version = {len(scripts)}")
 
 
+def migration_scripts(folder: Path = MIGRATIONS) -> list[Path]:
+    return sorted(folder.glob("[0-9]*.sql"))
+
+
+def refuse_newer(path: Path, found: int, known: int) -> None:
+    if found > known:
+        raise TesterError(
+            f"{path} was written by a newer dialproof: its schema is version {found}, "
+            f"and this one knows up to {known}. It was left untouched. "
+            "Upgrade dialproof, or restore an older backup."
+        )
+
+
+def read_only(path: Path) -> contextlib.closing[sqlite3.Connection]:
+    uri = f"{path.absolute().as_uri()}?mode=ro"
+    return contextlib.closing(sqlite3.connect(uri, _BUSY_TIMEOUT_S, uri=True))
+
+
 def schema_version(path: Path) -> int:
-    with contextlib.closing(
-        sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", _BUSY_TIMEOUT_S, uri=True)
-    ) as connection:
+    with read_only(path) as connection:
         return int(connection.execute("PRAGMA user_version").fetchone()[0])

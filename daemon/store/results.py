@@ -21,20 +21,20 @@ def save_recording(path: Path, recording: Recording) -> None:
     with replacing(path) as draft:
         write_audio(draft, recording.received, recording.sent)
     if not np.array_equal(recording.heard, recording.received):
-        with replacing(_echo_free(path)) as draft:
+        with replacing(echo_free(path)) as draft:
             write_audio(draft, recording.heard)
 
 
 def remove_recording(path: Path) -> None:
-    _echo_free(path).unlink(missing_ok=True)
+    echo_free(path).unlink(missing_ok=True)
     path.unlink(missing_ok=True)
 
 
 def read_heard(path: Path) -> Pcm:
-    return read_audio(_echo_free(path) if _echo_free(path).exists() else path, channel=0)
+    return read_audio(echo_free(path) if echo_free(path).exists() else path, channel=0)
 
 
-def _echo_free(path: Path) -> Path:
+def echo_free(path: Path) -> Path:
     return path.parent / "heard" / path.name
 
 
