@@ -37,6 +37,10 @@ TABLES: dict[tuple[str, ...], type[Table]] = {
     ("housekeeping",): serve.Housekeeping,
     ("alerts",): alerts.Alerts,
     **{("line", kind): table for kind, table in _LINE_KINDS.items()},
+    ("alerts", "email"): alerts.Email,
+    ("alerts", "webhook"): alerts.Webhook,
+    ("alerts", "syslog"): alerts.Syslog,
+    ("alerts", "command"): alerts.Command,
 }
 _NEEDS_KIND = f"needs a kind: one of {', '.join(_LINE_KINDS)}"
 # pydantic's own words speak of Python, and the user writes TOML.

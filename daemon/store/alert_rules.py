@@ -8,5 +8,6 @@ class AlertRule(Fields):
     metric_id: Name
     # The alert is raised while the metric's value meets this.
     condition: Condition
+    # By default, every agent.
     agent_id: Name | None = None
     enabled: bool = True
