@@ -12,6 +12,7 @@ from dialproof.config.serve import Serve
 from dialproof.daemon.service.daemon import Daemon
 from dialproof.ivr.errors import InputError, TesterError
 from dialproof.web.api import app as api
+from dialproof.web.site import mount as site
 
 # How long requests under way may hold up a stop.
 _SHUTDOWN_S = 5
@@ -21,6 +22,7 @@ def application(daemon: Daemon) -> web.Application:
     app = web.Application()
     app.router.add_get("/healthz", _healthz)
     api.mount(app, daemon)
+    site.mount(app, daemon)
     return app
 
 
