@@ -20,6 +20,7 @@ COMMANDS = (
     "match",
     "models",
     "restore",
+    "schedules",
     "secrets",
     "serve",
     "sim",

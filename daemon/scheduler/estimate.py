@@ -20,7 +20,7 @@ _SETUP_S = 10.0
 _WORDS_A_SECOND = 2.5
 # Making sure that a prompt has ended, and answering it.
 _TURN_S = 2.5
-# The line rests between calls.
+# Getting a call ready, and storing it.
 _BETWEEN_CALLS_S = 2.0
 # Leaves room for a slow answer or a redial.
 _SHARE_OF_GAP = 0.8
@@ -149,7 +149,8 @@ def _history(db: Database, launch: Launch) -> dict[str, float]:
     """Only a call that passed at once, in opening hours, walked its whole path once."""
     rows = db.rows(
         "SELECT test_case_id, avg(line_seconds) FROM simulations WHERE run_id IN "
-        "(SELECT id FROM runs WHERE agent_id = ? AND test_set_id = ? ORDER BY seq DESC LIMIT ?) "
+        "(SELECT id FROM runs WHERE +agent_id = ? AND test_set_id = ? "
+        "ORDER BY create_time DESC LIMIT ?) "
         "AND +verdict = 'pass' AND NOT passed_on_redial AND coalesce(hours, 'open') = 'open' "
         "AND line_seconds > 0 GROUP BY +test_case_id",
         (launch.agent_id, launch.test_set_id, _RUNS_REMEMBERED),

@@ -114,6 +114,10 @@ class Scheduler:
             return missed(progress, "could_not_launch", f"It could not be launched: {exc}")
         _LOG.info("Schedule %s launched", schedule.id, extra={"run": run_id})
         done = Progress(now, now, run_id)
+        skipped = progress.miss_reason == "still_running" and progress.last_run_at
+        if skipped and skipped < progress.settled_to and not is_late:
+            # A run that is too long skips every other time. That is one fault, so it stands.
+            return replace(progress, settled_to=now, last_run_at=now, last_run_id=run_id)
         return missed(done, "daemon_down", f"{down} One run catches up.") if is_late else done
 
     def _launch(self, schedule: Stored[Schedule]) -> str:

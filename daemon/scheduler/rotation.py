@@ -7,13 +7,20 @@ from dialproof.daemon.store.resources import Launch
 from dialproof.daemon.store.runs import Run
 from dialproof.daemon.store.schedules import Schedule
 
-# A case keeps its turn if its call met the night menu or was held back. Otherwise the same
-# paths could fall in the night every day, and never be walked. A call held back for a reason
-# of its own, such as a suspended secret, must not block the rest, so it does lose its turn.
-_KEPT_THEIR_TURN = (
-    "SELECT test_case_id FROM simulations WHERE run_id = ? AND (hours IN ('closed', 'holiday') "
-    "OR verdict = 'not_run' AND (why LIKE '%quiet hours%' OR why LIKE '%an hour is reached%'))"
-)
+# A case keeps its turn if its calls walked another hour's flow, or the gate held them back.
+# Otherwise the same paths could fall in the night every day, and never be walked. One that is
+# held back for a reason of its own, such as a suspended secret, must not block the rest.
+_KEPT_THEIR_TURN = """
+    SELECT s.test_case_id FROM simulations s
+    JOIN configurations c ON c.id = s.configuration_id
+    LEFT JOIN attempts a ON a.simulation_id = s.id AND a.counts
+    WHERE s.run_id = ? GROUP BY +s.test_case_id HAVING min(
+        coalesce(s.hours, 'open') != 'open'
+            AND a.flow_metric_id IS NOT json_extract(c.document, '$.flow_metric_id')
+        OR s.verdict IS 'not_run'
+            AND (s.why LIKE '%quiet hours%' OR s.why LIKE '%an hour is reached%')
+    )
+"""
 
 
 def launch_in_turn(station: Station, launch: Launch, schedule: Stored[Schedule]) -> Run:

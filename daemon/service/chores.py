@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from dialproof.daemon.runs.rerun import rerun_waiting
 from dialproof.daemon.runs.station import Station
+from dialproof.daemon.scheduler.firing import Scheduler
 from dialproof.daemon.service.housekeeping import Housekeeper
 
 
@@ -19,6 +20,7 @@ class Chore:
 def chores(station: Station) -> list[Chore]:
     return [
         # One line for each.
+        Chore("schedules", 2, Scheduler(station).tick),
         Chore("housekeeping", 5, Housekeeper(station)),
         Chore("rerun", 1, lambda: rerun_waiting(station)),
     ]

@@ -79,7 +79,7 @@ def miss_of(db: Database, schedule: Stored[Schedule], now: datetime) -> Miss | N
 
 
 def misses(db: Database, now: datetime) -> list[Miss]:
-    """At most one for each schedule. It stands until a run starts on time, or an edit."""
+    """At most one for each schedule. It stands until runs start on time again, or an edit."""
     with db.read():
         return [miss for schedule in SCHEDULES.all(db) if (miss := miss_of(db, schedule, now))]
 
