@@ -113,7 +113,7 @@ def _page(
     size = query.page_size or DEFAULT_PAGE_SIZE
     if not 0 < size <= MAX_PAGE_SIZE:
         raise Invalid(("page_size", f"It must be from 1 to {MAX_PAGE_SIZE:,}."))
-    order, search = _order(table, query.order_by), _search(db, table, query, scope)
+    order, search = order_of(table, query.order_by), _search(db, table, query, scope)
     asked = (table.name, table.kind, scope, parse_filter(query.filter or ""), order)
     mark = hashlib.sha256(ascii(asked).encode()).hexdigest()[:12]
     after = _place(query.page_token, mark) if query.page_token else None
@@ -125,7 +125,7 @@ def _page(
     return [seq for _, seq in places[:size]], token
 
 
-def _order(table: Table, order_by: str | None) -> Order:
+def order_of(table: Table, order_by: str | None) -> Order:
     found = _ORDER.fullmatch((order_by or "").strip().lower() or "-create_time")
     if not found or found[2] not in table.orders or (found[1] and found[3] == "asc"):
         text = f"Give one of {', '.join(table.orders)}, with - before it for descending order."

@@ -32,7 +32,7 @@ class Agent(Fields):
     customer_agent_id: Name | None = None
     model_type: Literal["MODEL_TYPE_VOICE"] = "MODEL_TYPE_VOICE"
     phone_number: Name | None = None
-    endpoint: str | None = None
+    endpoint: str | None = Field(default=None, max_length=200)
     prompt: str | None = None
     language: Name | None = None
     attributes: Json = {}
@@ -51,7 +51,7 @@ class Agent(Fields):
 class Mutation(Fields):
     agent_id: Id
     display_name: Name
-    description: str = ""
+    description: str = Field(default="", max_length=2000)
     config_overrides: Json = {}
     parameter_values: dict[str, str] = {}
 
@@ -75,7 +75,7 @@ class TestSet(Fields):
     __test__ = False  # Its name would make pytest collect it.
 
     display_name: Annotated[str, Field(min_length=1, max_length=100)]
-    slug: Name | None = None
+    slug: str | None = Field(default=None, pattern=r"^[a-z0-9_-]+$", max_length=100)
     description: str | None = None
     test_set_type: Name | None = None
     # "metric_id" names the IVR Flow Adherence metric that the set was generated from.

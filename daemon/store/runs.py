@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Json
 
-from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.database import Database, stamp
 from dialproof.daemon.store.errors import NotFound
 from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.resources import Launch, TestCase
@@ -146,3 +146,14 @@ def outputs_of(db: Database, *simulation_ids: str) -> list[MetricOutput]:
         (json.dumps(simulation_ids),),
     )
     return [MetricOutput.from_row(row) for row in rows]
+
+
+def annotate(
+    db: Database, simulation_id: str, *, notes: str | None = None, is_public: bool | None = None
+) -> None:
+    """None leaves a field as it is."""
+    changes = {"notes": notes, "is_public": is_public}
+    with db.write():
+        get_simulation(db, simulation_id)
+        if given := {name: value for name, value in changes.items() if value is not None}:
+            db.update("simulations", simulation_id, update_time=stamp(), **given)

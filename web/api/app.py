@@ -1,9 +1,95 @@
-"""The API as an application of its own."""
+"""The API as an application of its own. The event loop only moves its bytes."""
+
+import functools
+import json
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic_core import to_jsonable_python
 
 from dialproof.daemon.service.daemon import Daemon
+from dialproof.daemon.store.keys import find_key
+from dialproof.web.api.errors import Refused, refusal
+from dialproof.web.api.monitoring import PROMETHEUS
+from dialproof.web.api.reading import MAX_BODY_BYTES, check_value, read_body
+from dialproof.web.api.routes import ROUTES
+from dialproof.web.api.table import PREFIX, Call, Reply, Route
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=to_jsonable_python)
 
 
 def mount(app: web.Application, daemon: Daemon) -> None:
-    app.add_subapp("/v1", web.Application())
+    api = web.Application(middlewares=[_no_such_route])
+    for route in ROUTES:
+        api.router.add_route(route.method, route.path, functools.partial(_answer, daemon, route))
+    app.add_subapp(PREFIX, api)
+    app.router.add_get(PROMETHEUS.path, functools.partial(_answer, daemon, PROMETHEUS))
+
+
+@web.middleware
+async def _no_such_route(request: web.Request, handler: Handler) -> web.StreamResponse:
+    fault = request.match_info.http_exception
+    if isinstance(fault, web.HTTPMethodNotAllowed):
+        allowed = ", ".join(sorted(fault.allowed_methods))
+        return refusal(Refused(405, "method", f"This address takes {allowed}.", Allow=allowed))
+    if fault:
+        text = f"There is nothing at this address. {PREFIX}/openapi.json lists what there is."
+        return refusal(Refused(404, "path", text))
+    return await handler(request)
+
+
+async def _answer(daemon: Daemon, route: Route, request: web.Request) -> web.StreamResponse:
+    try:
+        # The key comes first, so that a stranger's body is never read.
+        if route.needs_key:
+            await daemon.do(_admit, daemon, request)
+        body = await _body(request) if route.method in ("POST", "PATCH") else b""
+        return await daemon.do(_work, daemon, route, request, body)
+    except Exception as exc:
+        return refusal(exc, _subject(request, exc))
+
+
+def _subject(request: web.Request, exc: Exception) -> str:
+    """The part of the address or query that an error is about: the one it quotes, or the last."""
+    parts = {**request.query, **request.match_info}
+    quoted = [name for name, value in parts.items() if repr(value) in str(exc)]
+    return (quoted or list(parts) or ["body"])[-1]
+
+
+def _admit(daemon: Daemon, request: web.Request) -> None:
+    scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
+    given = request.headers.get("X-API-Key") or (bearer if scheme.lower() == "bearer" else "")
+    if not (key := find_key(daemon.station.db, given)):
+        text = "The key is unknown or revoked." if given else "Send a key in this header."
+        text = f"{text} `dialproof keys create NAME` makes one."
+        raise Refused(401, "X-API-Key", text, **{"WWW-Authenticate": "Bearer"})
+    if key.read_only and request.method != "GET":
+        raise Refused(403, "X-API-Key", f"The key {key.name!r} is read-only.")
+
+
+async def _body(request: web.Request) -> bytes:
+    too_large = Refused(413, "body", f"A body holds at most {MAX_BODY_BYTES:,} bytes.")
+    if (request.content_length or 0) > MAX_BODY_BYTES:
+        raise too_large
+    try:
+        return await request.clone(client_max_size=MAX_BODY_BYTES).read()
+    except web.HTTPRequestEntityTooLarge:
+        raise too_large from None
+    except (web.RequestPayloadError, ConnectionError):
+        text = "It is cut short, or is not encoded as its headers say."
+        raise Refused(400, "body", text) from None
+
+
+def _work(daemon: Daemon, route: Route, request: web.Request, body: bytes) -> web.StreamResponse:
+    check_value(dict(request.match_info))
+    call = Call(daemon, request, read_body(body))
+    call.query(route.query)
+    result = route.handler(call)
+    if isinstance(result, web.StreamResponse):
+        return result
+    reply = result if isinstance(result, Reply) else Reply(route.statuses[0], result)
+    if route.reply is None:
+        return web.Response(status=reply.status)
+    # Piece by piece. All at once is faster, but would hold the interpreter from a live call.
+    text = "".join(_ENCODER.iterencode(reply.document))
+    return web.json_response(text=text, status=reply.status)

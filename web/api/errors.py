@@ -1,0 +1,98 @@
+"""The one shape of every refusal."""
+
+import logging
+import sqlite3
+from collections.abc import Iterable
+
+from aiohttp import web
+from pydantic import BaseModel
+
+from dialproof.daemon.store.errors import AlreadyExists, Invalid, NotFound, NotNow
+from dialproof.ivr.errors import DialproofError, InputError
+
+_LOG = logging.getLogger(__name__)
+_MOST_DETAILS, _LONGEST_TEXT = 50, 1000
+
+# What each status means. A conflict is ALREADY_EXISTS where a name is taken.
+CODES = {
+    400: "INVALID_ARGUMENT",
+    401: "UNAUTHENTICATED",
+    403: "PERMISSION_DENIED",
+    404: "NOT_FOUND",
+    405: "INVALID_ARGUMENT",
+    409: "FAILED_PRECONDITION",
+    413: "PAYLOAD_TOO_LARGE",
+    500: "INTERNAL",
+    503: "UNAVAILABLE",
+}
+
+
+class Detail(BaseModel):
+    field: str
+    description: str
+
+
+class Fault(BaseModel):
+    code: str
+    message: str
+    details: list[Detail]
+
+
+class Error(BaseModel):
+    error: Fault
+
+
+class Refused(Exception):
+    def __init__(self, status: int, field: str, text: str, **headers: str) -> None:
+        super().__init__(text)
+        self.status, self.field, self.headers = status, field, headers
+
+
+def refusal(exc: Exception, subject: str = "body") -> web.Response:
+    """`subject` is the field to name when the error names none."""
+    text = str(exc)
+    match exc:
+        case Refused():
+            response = _error(exc.status, text, [(exc.field, text)])
+            response.headers.update(exc.headers)
+            return response
+        case Invalid():
+            return _error(400, text, exc.details[:_MOST_DETAILS])
+        case AlreadyExists():
+            return _error(409, text, [(subject, text)], "ALREADY_EXISTS")
+        case InputError():
+            status = 404 if isinstance(exc, NotFound) else 409 if isinstance(exc, NotNow) else 400
+            return _error(status, text, [(subject, text)])
+        case DialproofError():
+            return _error(503, text)
+        case OSError() | sqlite3.DatabaseError() if _is_the_disk(exc):
+            _LOG.error("A request could not use the store: %s", exc)
+            return _error(
+                503,
+                f"The store cannot be used just now: {exc}. Check that its disk has room, "
+                "and that no other program holds the database. Then try again.",
+            )
+    _LOG.error("A request failed", exc_info=exc)
+    return _error(500, "dialproof itself failed. See its log, and report it.")
+
+
+def _is_the_disk(exc: Exception) -> bool:
+    """SQLite reports a mistake in our own SQL in the same way, under this one name."""
+    is_ours = getattr(exc, "sqlite_errorname", "") == "SQLITE_ERROR"
+    return not (is_ours or isinstance(exc, sqlite3.IntegrityError | sqlite3.ProgrammingError))
+
+
+def _error(
+    status: int, message: str, details: Iterable[tuple[str, str]] = (), code: str | None = None
+) -> web.Response:
+    fault = Fault(
+        code=code or CODES[status],
+        message=_shown(message),
+        details=[Detail(field=_shown(field), description=_shown(text)) for field, text in details],
+    )
+    return web.json_response(text=Error(error=fault).model_dump_json(), status=status)
+
+
+def _shown(text: str) -> str:
+    """It may quote the very thing that was refused."""
+    return text[:_LONGEST_TEXT].encode(errors="backslashreplace").decode()

@@ -1,0 +1,150 @@
+"""What can be done with resources beyond creating, reading, changing and deleting them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from dialproof.daemon.service import approvals, copying
+from dialproof.daemon.service.library import generate_test_set
+from dialproof.daemon.store.resources import Id, Ids
+from dialproof.daemon.store.summaries import resource_tags
+from dialproof.ivr.metrics.definition import Fields
+from dialproof.web.api.collection import Collection, Json
+from dialproof.web.api.queries import TAGS, tags_of
+from dialproof.web.api.resources import AGENTS, METRICS, PERSONAS, TEST_SETS
+from dialproof.web.api.table import Call, Nothing, Table, Time, many
+
+routes = Table()
+
+
+class Generation(Fields):
+    cover_edges: bool = False
+
+
+@routes.route(
+    "POST /metrics/{metric_id}/generate-test-set",
+    "Make a test set with one case for each path of the metric's flow",
+    TEST_SETS.reply,
+    body=Generation,
+    statuses=(201,),
+)
+def _generate(call: Call) -> Json:
+    cover_edges = call.body(Generation).cover_edges
+    test_set = generate_test_set(call.station, call["metric_id"], cover_edges=cover_edges)
+    return TEST_SETS.wrapped(call, test_set)
+
+
+class ApprovedRecording(BaseModel):
+    node: str
+    text: str
+    number: str
+    approve_time: Time
+
+
+@routes.route(
+    "GET /metrics/{metric_id}/approved-recordings",
+    "List the approved recordings of the metric's flow",
+    many("approved_recordings", ApprovedRecording, paged=False),
+)
+def _approved(call: Call) -> Json:
+    found = approvals.approved_of(call.station, call["metric_id"])
+    views = [ApprovedRecording.model_validate(prompt, from_attributes=True) for prompt in found]
+    return {"approved_recordings": views}
+
+
+class Withdrawal(BaseModel):
+    # Not in the path, since a node's id may hold any character.
+    node: str
+    number: str | None = None
+
+
+@routes.route(
+    "DELETE /metrics/{metric_id}/approved-recordings",
+    "Withdraw the approval of a node",
+    Nothing,
+    query=Withdrawal,
+)
+def _withdraw(call: Call) -> Json:
+    asked = call.query(Withdrawal)
+    approvals.withdraw(call.station, call["metric_id"], asked.node, asked.number)
+    return {}
+
+
+class AgentCopy(Fields):
+    include_associations: bool = False
+
+
+@routes.route(
+    "POST /agents/{agent_id}/duplicate",
+    "Copy an agent",
+    AGENTS.reply,
+    body=AgentCopy,
+    statuses=(201,),
+)
+def _duplicate_agent(call: Call) -> Json:
+    without = () if call.body(AgentCopy).include_associations else ("metric_ids", "test_set_ids")
+    copy = copying.duplicate(call.station, AGENTS.kind, call["agent_id"], without)
+    return AGENTS.wrapped(call, copy)
+
+
+@dataclass(frozen=True)
+class _Extras:
+    of: Collection[Any]
+
+    def duplicate(self, call: Call) -> Json:
+        kind = self.of.kind
+        return self.of.wrapped(call, copying.duplicate(call.station, kind, call[f"{kind.name}_id"]))
+
+    def tags(self, call: Call) -> Json:
+        return tags_of(resource_tags(call.db, self.of.kind))
+
+
+for _of in (PERSONAS, METRICS, TEST_SETS):
+    _line, _summary = f"POST {_of.item_path}/duplicate", f"Copy a {_of.kind.name.replace('_', ' ')}"
+    routes.route(_line, _summary, _of.reply, statuses=(201,))(_Extras(_of).duplicate)
+for _of in (PERSONAS, METRICS):
+    routes.route(f"GET {_of.path}/tags", f"List the tags of {_of.path[1:]}", TAGS)(
+        _Extras(_of).tags
+    )
+
+
+class AttachedAgent(BaseModel):
+    name: str
+    agent_id: Id
+    display_name: str
+
+
+class Attachment(Fields):
+    agent_ids: Ids = Field(min_length=1)
+
+
+_ATTACHED = many("agents", AttachedAgent, paged=False)
+
+
+@routes.route("GET /test-sets/{test_set_id}/agents", "List the agents of a test set", _ATTACHED)
+def _attached(call: Call) -> Json:
+    agents = [
+        AttachedAgent(name=f"agents/{a.id}", agent_id=a.id, display_name=a.fields.display_name)
+        for a in copying.agents_of(call.db, call["test_set_id"])
+    ]
+    return {"agents": agents}
+
+
+@routes.route(
+    "POST /test-sets/{test_set_id}/agents:add",
+    "Add a test set to agents",
+    _ATTACHED,
+    body=Attachment,
+)
+def _attach(call: Call) -> Json:
+    copying.attach(call.station, call["test_set_id"], call.body(Attachment).agent_ids)
+    return _attached(call)
+
+
+@routes.route(
+    "DELETE /test-sets/{test_set_id}/agents/{agent_id}", "Take a test set from an agent", Nothing
+)
+def _detach(call: Call) -> Json:
+    copying.detach(call.station, call["test_set_id"], call["agent_id"])
+    return {}

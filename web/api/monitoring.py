@@ -1,0 +1,71 @@
+"""Alerts, their rules, and how things stand."""
+
+from datetime import timedelta
+
+from aiohttp import web
+from pydantic import BaseModel, Field
+
+from dialproof.daemon.alerts.book import MAX_SNOOZE, Alert, get_alert, list_alerts, snooze
+from dialproof.daemon.service.health import Health, health_of
+from dialproof.daemon.service.prometheus import CONTENT_TYPE, exposition
+from dialproof.daemon.store.kinds import ALERT_RULES
+from dialproof.daemon.store.listing import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from dialproof.ivr.metrics.definition import Fields
+from dialproof.web.api.collection import Collection, Json
+from dialproof.web.api.queries import Listing
+from dialproof.web.api.table import Call, Route, Table, many, one
+
+routes = Table(Collection(ALERT_RULES, "/alert-rules", listing=Listing).routes())
+
+
+class AlertListing(BaseModel):
+    open_only: bool = False
+    agent_id: str | None = None
+    page_size: int = Field(default=DEFAULT_PAGE_SIZE, ge=0, le=MAX_PAGE_SIZE)
+    page_token: str = Field(default="", pattern="^[0-9]{0,12}$")
+
+
+@routes.route("GET /alerts", "List alerts, newest first", many("alerts", Alert), query=AlertListing)
+def _list(call: Call) -> Json:
+    asked = call.query(AlertListing)
+    start, size = int(asked.page_token or 0), asked.page_size or DEFAULT_PAGE_SIZE
+    found = list_alerts(
+        call.db, open_only=asked.open_only, agent_id=asked.agent_id, limit=size + 1, offset=start
+    )
+    return {"alerts": found[:size], "next_page_token": str(start + size) if found[size:] else None}
+
+
+@routes.route("GET /alerts/{alert_id}", "Read an alert", one("alert", Alert))
+def _get(call: Call) -> Json:
+    return {"alert": get_alert(call.db, call["alert_id"])}
+
+
+class Snooze(Fields):
+    duration_seconds: int = Field(ge=0, le=int(MAX_SNOOZE.total_seconds()))
+
+
+@routes.route(
+    "POST /alerts/{alert_id}/snooze",
+    "Keep quiet about a fault for a while. Zero ends a snooze",
+    one("alert", Alert),
+    body=Snooze,
+)
+def _snooze(call: Call) -> Json:
+    duration = timedelta(seconds=call.body(Snooze).duration_seconds)
+    return {"alert": snooze(call.db, call["alert_id"], duration)}
+
+
+@routes.route(
+    "GET /status", "Read how the phone systems and the tester stand", one("status", Health)
+)
+def _status(call: Call) -> Json:
+    return {"status": health_of(call.station)}
+
+
+def _prometheus(call: Call) -> web.Response:
+    body = exposition(call.station, call.daemon.status())
+    return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE})
+
+
+# At the root, where Prometheus looks. /v1/metrics is another thing.
+PROMETHEUS = Route("GET", "/metrics", _prometheus, "Read the gauges", "text/plain")

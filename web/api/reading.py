@@ -1,0 +1,133 @@
+"""From a request's bytes to values that are safe to store. Every call here may be slow."""
+
+import difflib
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, get_origin
+
+from multidict import MultiMapping
+from pydantic import BaseModel, ValidationError
+
+from dialproof.daemon.store.errors import Invalid, M, parse
+from dialproof.web.api.errors import Refused
+
+# The largest flow, with room for the indentation and escapes that a client may add.
+MAX_BODY_BYTES = 16_000_000
+MAX_VALUES = 500_000
+MAX_DEPTH = 32
+_LARGEST_INTEGER = 2**63 - 1
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_WRONG_TYPE = ("bool_type", "int_type", "float_type")
+_MOST_NAMES_CHECKED = 200
+
+
+def read_body(body: bytes) -> dict[str, Any]:
+    """No body is an empty object."""
+    # Counted before parsing, which would take the memory and could not be interrupted.
+    if body.count(b",") >= MAX_VALUES:
+        raise Refused(413, "body", f"A body holds at most {MAX_VALUES:,} values.")
+    try:
+        text = body.decode(json.detect_encoding(body))
+        data = json.loads(text.strip() or "{}", parse_int=_integer, object_pairs_hook=_object)
+    except UnicodeDecodeError as exc:
+        raise Invalid(("body", f"It is not UTF-8: see byte {exc.start}.")) from None
+    except json.JSONDecodeError as exc:
+        raise Invalid(("body", f"It is not JSON. {exc}.")) from None
+    except RecursionError:
+        raise _too_deep("body") from None
+    if not isinstance(data, dict):
+        raise Invalid(("body", "Send a JSON object."))
+    check_value(data)
+    return data
+
+
+def _integer(digits: str) -> int:
+    """Python refuses thousands of digits without saying where. The first 30 are too many too."""
+    return int(digits[:30])
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Being Python, this also lets a live call's thread run in the middle of a long parse."""
+    found: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in found:
+            raise Invalid((name, "It is given twice."))
+        found[name] = value
+    return found
+
+
+def check_value(value: object, *path: object) -> None:
+    """Refuses what JSON can say, but SQLite or another client could not read back."""
+    fault = None
+    if isinstance(value, dict | list):
+        if len(path) >= MAX_DEPTH:
+            raise _too_deep(str(path[0]))
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            check_value(key, *path, key)
+            check_value(item, *path, key)
+    elif isinstance(value, str) and _NOT_TEXT.search(value):
+        fault = "Text may hold neither NUL nor half of a surrogate pair."
+    elif isinstance(value, int | float) and not abs(value) <= _LARGEST_INTEGER:
+        fault = "A number must be finite, and fit in 64 bits."
+    if fault:
+        raise Invalid((".".join(map(str, path)), fault))
+
+
+def _too_deep(field: str) -> Invalid:
+    return Invalid((field, f"It is nested more than {MAX_DEPTH} deep."))
+
+
+def read_query(model: type[M], query: MultiMapping[str]) -> M:
+    data: dict[str, object] = {}
+    for name in query:
+        # Ignoring a misspelt filter would answer with everything.
+        if not (field := model.model_fields.get(name)):
+            known = ", ".join(model.model_fields) or "none"
+            raise Invalid((name, f"There is no such parameter here. Parameters: {known}."))
+        values = query.getall(name)
+        check_value(values, name)
+        if get_origin(field.annotation) is list:
+            data[name] = values
+        elif len(values) > 1:
+            raise Invalid((name, "It is given twice."))
+        elif values[0]:
+            data[name] = values[0]
+    return parse(model, data)
+
+
+def check_fields(model: type[BaseModel], data: Mapping[str, Any]) -> None:
+    """Refuses what the model would take in silence: true for 1, or a field in the wrong place."""
+    _check_names(model, data, "")
+    try:
+        model.model_validate(data, strict=True)
+    except ValidationError as exc:
+        if faults := [
+            (".".join(map(str, error["loc"])), error["msg"])
+            for error in exc.errors()
+            if error["type"] in _WRONG_TYPE and not _is_whole(error["type"], error["input"])
+        ]:
+            raise Invalid(*faults) from None
+
+
+def _is_whole(error: str, value: object) -> bool:
+    """To JSON, 2.0 is 2."""
+    return error == "int_type" and isinstance(value, float) and value.is_integer()
+
+
+def _check_names(model: type[BaseModel], data: Mapping[str, Any], prefix: str) -> None:
+    """Other tools' clients send fields that mean nothing here, so only near misses are refused."""
+    parts = {
+        name: type(field.default)
+        for name, field in model.model_fields.items()
+        if isinstance(field.default, BaseModel)
+    }
+    for name, part in parts.items():
+        if isinstance(data.get(name), dict) and part.model_config.get("extra") != "allow":
+            _check_names(part, data[name], f"{prefix}{name}.")
+    places = {inner: f"{name}.{inner}" for name in parts for inner in parts[name].model_fields}
+    places |= {name: name for name in model.model_fields}
+    for name in [name for name in data if name not in model.model_fields][:_MOST_NAMES_CHECKED]:
+        if meant := difflib.get_close_matches(name[:100].lower(), places, 1, 0.9):
+            text = f"There is no such field. Did you mean {prefix}{places[meant[0]]}?"
+            raise Invalid((prefix + name, text))

@@ -1,0 +1,135 @@
+"""Each kind of resource, and where its clients' spelling differs from the store's."""
+
+import re
+from typing import Any
+
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.service.library import slug_of
+from dialproof.daemon.store import kinds
+from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.kinds import Stored
+from dialproof.daemon.store.listing import count_resources
+from dialproof.daemon.store.resources import Agent, Persona, Template, TestCase, TestSet
+from dialproof.ivr.metrics.definition import BUILT_IN, Metric
+from dialproof.web.api.collection import Collection, Json
+from dialproof.web.api.queries import Listing, TaggedListing
+from dialproof.web.api.table import Call
+
+# The only names that Coval's client reads, beside custom:<id>.
+_SOUNDS = re.compile(
+    "off|office|lounge|crowd|airport|bus|playground|doorbell|train-arrival|cafe|skatepark"
+    "|portable-air-conditioner|small-dog-bark|ferry-and-announcement|heavy-rain|moderate-wind"
+    "|newborn-baby-crying|office-with-alarm|street-with-sirens|construction-work|backchanneling"
+    "|custom:[A-Za-z0-9_-]+"
+)
+_ROLES = {"assistant": "agent", "user": "persona"}
+_SINGULARS = ("agent_id", "persona_id", "test_set_id")
+
+
+def _agent_out(station: Station, item: Stored[Agent]) -> Json:
+    return {"customer_agent_id": item.fields.customer_agent_id or item.id}
+
+
+def _persona_out(station: Station, item: Stored[Persona]) -> Json:
+    added = {"resource_name": f"personas/{item.id}"}
+    if (sound := item.fields.background_sound) and not _SOUNDS.fullmatch(sound):
+        added["background_sound"] = f"custom:{re.sub('[^A-Za-z0-9_-]', '-', sound)}"[:200]
+    return added
+
+
+def _metric_in(data: Json) -> Json:
+    role = data.get("role")
+    return {**data, "role": _ROLES.get(role, role)} if isinstance(role, str) else data
+
+
+class MetricListing(TaggedListing):
+    include_builtin: bool = False
+
+
+def _built_in_metrics(call: Call) -> list[Stored[Metric]]:
+    asked = call.query(MetricListing)
+    if not asked.include_builtin or asked.tag_filters:
+        return []
+    if asked.filter.strip():
+        raise Invalid(("include_builtin", "Built-in metrics cannot be filtered. Leave one out."))
+    return [kinds.METRICS.get(call.db, metric_id) for metric_id in BUILT_IN]
+
+
+def _test_set_out(station: Station, item: Stored[TestSet]) -> Json:
+    count = count_resources(station.db, kinds.TEST_CASES, parent_id=item.id)
+    return {"slug": slug_of(item.fields), "test_case_count": count}
+
+
+def _test_case_in(data: Json) -> Json:
+    if (old := data.pop("expected_output_str", None)) and data.get("expected_behaviors") is None:
+        data["expected_behaviors"] = [old]
+    if isinstance(nested := data.get("simulation_metadata_input"), dict):
+        # Kept once, so that the two can never differ.
+        data["simulation_metadata_input"] = nested = dict(nested)
+        if (turns := nested.pop("script_turns", None)) and data.get("script_turns") is None:
+            data["script_turns"] = turns
+    return data
+
+
+def _test_case_out(station: Station, item: Stored[TestCase]) -> Json:
+    # Clients insist on digits, which for a secret we never have.
+    turns = [
+        {**({"digits": "..."} if turn.secret else {}), **turn.model_dump(exclude_none=True)}
+        for turn in item.fields.script_turns
+    ]
+    nested = {**item.fields.simulation_metadata_input, **({"script_turns": turns} if turns else {})}
+    return {"script_turns": turns, "simulation_metadata_input": nested}
+
+
+def _template_in(data: Json) -> Json:
+    for name in _SINGULARS:
+        if (single := data.pop(name, None)) is not None and data.get(f"{name}s") is None:
+            if not isinstance(single, str):
+                raise Invalid((name, "Input should be a valid string"))
+            data[f"{name}s"] = [single]
+    return data
+
+
+def _template_out(station: Station, item: Stored[Template]) -> Json:
+    return {name: getattr(item.fields, f"{name}s")[0] for name in _SINGULARS}
+
+
+AGENTS = Collection(kinds.AGENTS, "/agents", {"customer_agent_id": str}, _agent_out)
+MUTATIONS = Collection(
+    kinds.MUTATIONS,
+    "/agents/{agent_id}/mutations",
+    optional=("agent_id",),
+    listing=Listing,
+    delete_status=204,
+)
+PERSONAS = Collection(kinds.PERSONAS, "/personas", {"resource_name": str}, _persona_out)
+METRICS = Collection(
+    kinds.METRICS,
+    "/metrics",
+    incoming=_metric_in,
+    listing=MetricListing,
+    unstored=_built_in_metrics,
+)
+TEST_SETS = Collection(
+    kinds.TEST_SETS, "/test-sets", {"slug": str, "test_case_count": int}, _test_set_out
+)
+TEST_CASES = Collection(
+    kinds.TEST_CASES,
+    "/test-cases",
+    outgoing=_test_case_out,
+    incoming=_test_case_in,
+    listing=Listing,
+)
+TEMPLATES = Collection(
+    kinds.TEMPLATES,
+    "/run-templates",
+    dict.fromkeys(_SINGULARS, str),
+    _template_out,
+    _template_in,
+    optional=tuple(f"{name}s" for name in _SINGULARS),
+    delete_status=204,
+)
+COLLECTIONS: list[Collection[Any]] = [
+    *(AGENTS, MUTATIONS, PERSONAS, METRICS),
+    *(TEST_SETS, TEST_CASES, TEMPLATES),
+]

@@ -1,0 +1,207 @@
+"""Runs."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from dialproof.daemon.runs.launch import launch_run, launch_template, set_tags
+from dialproof.daemon.runs.queue import cancel_run
+from dialproof.daemon.service.compare import Comparison, compare_runs
+from dialproof.daemon.service.deleting import Outcome, delete_run
+from dialproof.daemon.store import summaries
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.listing import list_runs
+from dialproof.daemon.store.resources import Id, Launch, Options
+from dialproof.daemon.store.runs import ACTIVE, Run, Status, get_run, outputs_of
+from dialproof.ivr.metrics.definition import Fields, Tags
+from dialproof.ivr.record.call import Verdict
+from dialproof.web.api.collection import Json
+from dialproof.web.api.queries import TAGS, Listing, page_of, tags_of
+from dialproof.web.api.table import Call, Table, Time, many, one
+
+routes = Table()
+
+
+class Progress(BaseModel):
+    total_test_cases: int
+    completed_test_cases: int
+    # Calls that could not be made. Calls that found a fault are counted in `verdicts`.
+    failed_test_cases: int
+    in_progress_test_cases: int
+
+
+class MetricValue(BaseModel):
+    simulation_output_id: str
+    value: float | str | None
+
+
+class MetricValues(BaseModel):
+    metric_id: str
+    metric_name: str
+    output_type: Literal["float", "string"]
+    values: list[MetricValue]
+
+
+class Results(BaseModel):
+    output_ids: list[str]
+    metrics: dict[str, MetricValues]
+
+
+class RunResource(BaseModel):
+    name: str
+    run_id: str
+    display_name: str | None
+    status: Status | Literal["PENDING"]
+    verdict: Verdict | None
+    verdicts: dict[Verdict, int]
+    source: str
+    agent_id: str
+    persona_id: str
+    test_set_id: str
+    run_template_id: str | None
+    scheduled_run_id: str | None
+    flow_version: str
+    options: Options
+    tags: list[str]
+    metadata: dict[str, Any]
+    progress: Progress
+    error: str | None
+    create_time: Time
+    update_time: Time
+    results: Results | None = None
+    metric_averages: dict[str, float] | None = None
+
+
+def run_view(db: Database, run: Run) -> RunResource:
+    metadata, count = run.launch.metadata, run.statuses.get
+    return RunResource(
+        **dict(run),
+        name=f"runs/{run.id}",
+        run_id=run.id,
+        display_name=metadata.display_name,
+        run_template_id=run.template_id,
+        scheduled_run_id=run.schedule_id,
+        options=run.launch.options,
+        metadata={**metadata.model_dump(exclude_none=True), "tags": run.tags},
+        progress=Progress(
+            total_test_cases=sum(run.statuses.values()),
+            completed_test_cases=count("COMPLETED", 0),
+            failed_test_cases=count("FAILED", 0),
+            in_progress_test_cases=count("IN PROGRESS", 0),
+        ),
+        error=summaries.run_error(db, run.id) if count("FAILED") else None,
+    )
+
+
+def _results(db: Database, run_id: str) -> Json:
+    """As plain values, since a run may have 100,000 calls."""
+    ids = summaries.simulation_ids(db, run_id)
+    metrics: dict[str, Json] = {}
+    for output in outputs_of(db, *ids):
+        about = {"metric_id": output.metric_id, "metric_name": output.metric_name}
+        metric = metrics.setdefault(
+            output.metric_id, {**about, "output_type": "float", "values": []}
+        )
+        metric["values"].append(
+            {"simulation_output_id": output.simulation_id, "value": output.value}
+        )
+        if isinstance(output.value, str):
+            metric["output_type"] = "string"
+    return {"output_ids": ids, "metrics": metrics}
+
+
+def _launched(db: Database, run: Run) -> RunResource:
+    # Here one client refuses a space in the status, and another an underscore.
+    return run_view(db, run).model_copy(update={"status": "PENDING"})
+
+
+_RUN = one("run", RunResource)
+
+
+class RunListing(Listing):
+    include: Literal["metric_averages"] | None = None
+
+
+@routes.route("GET /runs", "List runs", many("runs", RunResource), query=RunListing)
+def _list(call: Call) -> Json:
+    db, asked = call.db, call.query(RunListing)
+
+    def view(run: Run) -> RunResource:
+        averages = summaries.metric_averages(db, run.id) if asked.include else None
+        return run_view(db, run).model_copy(update={"metric_averages": averages})
+
+    with db.read():
+        return page_of("runs", list_runs(db, asked.query()), view)
+
+
+@routes.route("POST /runs", "Launch a run", _RUN, body=Launch)
+def _launch(call: Call) -> Json:
+    return {"run": _launched(call.db, launch_run(call.station, call.body(Launch)))}
+
+
+class TemplateLaunch(Fields):
+    tags: Tags = []
+
+
+@routes.route(
+    "POST /run-templates/{run_template_id}/launch",
+    "Launch a run for each of a template's agents, personas and test sets",
+    many("runs", RunResource, paged=False),
+    body=TemplateLaunch,
+)
+def _launch_template(call: Call) -> Json:
+    runs = launch_template(call.station, call["run_template_id"], call.body(TemplateLaunch).tags)
+    return {"runs": [_launched(call.db, run) for run in runs]}
+
+
+@routes.route("GET /runs/tags", "List the tags of runs", TAGS)
+def _tags(call: Call) -> Json:
+    return tags_of(summaries.run_tags(call.db))
+
+
+class Pair(BaseModel):
+    before: Id
+    after: Id
+
+
+@routes.route(
+    "GET /runs:compare",
+    "Compare two runs of one test set",
+    one("comparison", Comparison),
+    query=Pair,
+)
+def _compare(call: Call) -> Json:
+    pair = call.query(Pair)
+    return {"comparison": compare_runs(call.db, pair.before, pair.after)}
+
+
+@routes.route("GET /runs/{run_id}", "Read a run, with its results once it has ended", _RUN)
+def _get(call: Call) -> Json:
+    with call.db.read():
+        run = get_run(call.db, call["run_id"])
+        results = None if run.status in ACTIVE else _results(call.db, run.id)
+        return {"run": {**dict(run_view(call.db, run)), "results": results}}
+
+
+class RunChanges(Fields):
+    tags: Tags
+
+
+@routes.route("PATCH /runs/{run_id}", "Replace a run's tags", _RUN, body=RunChanges)
+def _update(call: Call) -> Json:
+    set_tags(call.db, call["run_id"], call.body(RunChanges).tags)
+    return {"run": run_view(call.db, get_run(call.db, call["run_id"]))}
+
+
+class Deletion(BaseModel):
+    outcome: Outcome
+
+
+@routes.route("DELETE /runs/{run_id}", "Delete a run, or cancel one that has not ended", Deletion)
+def _delete(call: Call) -> Deletion:
+    return Deletion(outcome=delete_run(call.station, call["run_id"]))
+
+
+@routes.route("POST /runs/{run_id}/cancel", "Cancel a run, and keep its results", _RUN)
+def _cancel(call: Call) -> Json:
+    return {"run": run_view(call.db, cancel_run(call.db, call["run_id"]))}

@@ -1,0 +1,81 @@
+"""Schedules, their history, and how long their runs would take."""
+
+from datetime import UTC, datetime
+
+from dialproof.daemon.scheduler.estimate import Estimate, estimate
+from dialproof.daemon.scheduler.state import state_of
+from dialproof.daemon.store import kinds
+from dialproof.daemon.store.listing import list_runs
+from dialproof.daemon.store.runs import Run
+from dialproof.daemon.store.schedule_state import Miss
+from dialproof.daemon.store.schedules import Schedule
+from dialproof.daemon.store.summaries import tested_names
+from dialproof.web.api.collection import Collection, Json
+from dialproof.web.api.queries import Listing, page_of
+from dialproof.web.api.runs import RunResource, run_view
+from dialproof.web.api.table import Call, Table, Time, many, one
+
+
+class ScheduleListing(Listing):
+    enabled: bool | None = None
+    template_id: str | None = None
+
+    def equalities(self) -> list[tuple[str, str]]:
+        given = {"enabled": self.enabled, "run_template_id": self.template_id}
+        return [(name, str(value)) for name, value in given.items() if value is not None]
+
+
+SCHEDULES: Collection[Schedule] = Collection(
+    kinds.SCHEDULES,
+    "/scheduled-runs",
+    {
+        "last_run_at": Time | None,
+        "last_run_id": str | None,
+        "next_run_at": Time | None,
+        "miss": Miss | None,
+        "estimate": Estimate | None,
+        "problem": str | None,
+    },
+    outgoing=lambda station, item: vars(state_of(station, item)),
+    in_list=lambda station, item: vars(state_of(station, item, with_estimate=False)),
+    listing=ScheduleListing,
+    delete_status=204,
+)
+routes = Table(SCHEDULES.routes())
+
+
+class PastRun(RunResource):
+    id: str
+    test_set_name: str
+    model_type: str
+
+
+@routes.route(
+    "GET /scheduled-runs/{scheduled_run_id}/runs",
+    "List the runs that a schedule made",
+    many("runs", PastRun),
+    query=Listing,
+)
+def _history(call: Call) -> Json:
+    db = call.db
+
+    def view(run: Run) -> PastRun:
+        name, model_type = tested_names(db, run.configuration_id)
+        fields = dict(run_view(db, run))
+        return PastRun(**fields, id=run.id, test_set_name=name, model_type=model_type)
+
+    with db.read():
+        schedule = kinds.SCHEDULES.get(db, call["scheduled_run_id"])
+        return page_of("runs", list_runs(db, call.query(Listing).query(), schedule.id), view)
+
+
+@routes.route(
+    "POST /scheduled-runs:estimate",
+    "Say whether a schedule's runs would fit, without creating it",
+    one("estimate", Estimate),
+    body=Schedule,
+)
+def _estimate(call: Call) -> Json:
+    schedule = call.body(Schedule)
+    kinds.TEMPLATES.get(call.db, schedule.run_template_id, "run_template_id")
+    return {"estimate": estimate(call.station, schedule, datetime.now(UTC))}

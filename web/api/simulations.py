@@ -1,0 +1,255 @@
+"""Simulations, under both of the names that clients know them by."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from dialproof.daemon.runs.rerun import queue_rerun
+from dialproof.daemon.runs.resimulate import Resimulation, resimulate, resimulate_all
+from dialproof.daemon.service.deleting import delete_simulation
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.errors import NotFound, NotNow
+from dialproof.daemon.store.hours import Hours
+from dialproof.daemon.store.listing import list_simulations
+from dialproof.daemon.store.resources import Id, Ids
+from dialproof.daemon.store.runs import (
+    Simulation,
+    Status,
+    annotate,
+    counted_attempt,
+    get_simulation,
+    outputs_of,
+)
+from dialproof.daemon.store.summaries import with_audio
+from dialproof.ivr.audio.pcm import RATE
+from dialproof.ivr.metrics.definition import EndReason, Fields
+from dialproof.ivr.metrics.transcript import Message, transcript
+from dialproof.ivr.record.call import Verdict
+from dialproof.web.api import audio, outputs
+from dialproof.web.api.collection import Json
+from dialproof.web.api.queries import Listing, page_of
+from dialproof.web.api.runs import Deletion
+from dialproof.web.api.table import Call, Reply, Route, Table, Time, many, one
+
+
+class TranscriptMessage(BaseModel):
+    role: str
+    content: str
+    # Seconds as text, and then whole milliseconds, from the moment of dialling.
+    start_timestamp: str
+    end_timestamp: str
+    start_offset: int
+    end_offset: int
+
+
+class SimulationResource(BaseModel):
+    name: str
+    simulation_id: str
+    run_id: str
+    status: Status
+    verdict: Verdict | None
+    why: str
+    end_reason: EndReason | None
+    agent_id: str
+    persona_id: str
+    test_set_id: str
+    test_case_id: str
+    input_str: str
+    iteration: int
+    mutation_id: str | None
+    mutation_name: str | None
+    hours: Hours | None
+    passed_on_redial: bool
+    line_seconds: float
+    has_audio: bool
+    error_message: str | None
+    notes: str
+    is_public: bool
+    create_time: Time
+    update_time: Time
+    metric_values: dict[str, float] | None = None
+
+
+class WholeSimulation(SimulationResource):
+    transcript: list[TranscriptMessage]
+
+
+class SimulationListing(Listing):
+    include: Literal["metric_values"] | None = None
+
+
+class SimulationChanges(Fields):
+    notes: str | None = Field(default=None, max_length=10_000)
+    is_public: bool | None = None
+
+
+def _message(message: Message) -> TranscriptMessage:
+    start, end = message.start_sample * 1000 // RATE, message.end_sample * 1000 // RATE
+    return TranscriptMessage(
+        role=message.role,
+        content=message.content,
+        start_timestamp=str(start / 1000),
+        end_timestamp=str(end / 1000),
+        start_offset=start,
+        end_offset=end,
+    )
+
+
+def _numbers(db: Database, simulation_id: str) -> dict[str, float]:
+    return {
+        o.metric_id: o.value for o in outputs_of(db, simulation_id) if isinstance(o.value, float)
+    }
+
+
+@dataclass(frozen=True)
+class _Named:
+    path: str
+    name: str
+
+    def routes(self) -> list[Route]:
+        item, reply = f"{self.path}/{{simulation_id}}", one(self.name, WholeSimulation)
+        page = many(f"{self.name}s", SimulationResource)
+        return [
+            Route("GET", self.path, self._list, "List simulations", page, query=SimulationListing),
+            Route("GET", item, self._get, "Read a simulation, with its transcript", reply),
+            Route("PATCH", item, self._update, "Change a simulation", reply, SimulationChanges),
+            *(
+                replace(route, path=route.path.replace("/simulations", self.path))
+                for route in (*_shared, *audio.links, *outputs.routes)
+            ),
+        ]
+
+    def _view(self, simulation: Simulation, has_audio: bool) -> SimulationResource:
+        return SimulationResource(
+            **dict(simulation),
+            name=f"{self.path[1:]}/{simulation.id}",
+            simulation_id=simulation.id,
+            input_str=simulation.test_case.input_str,
+            has_audio=has_audio,
+        )
+
+    def _list(self, call: Call) -> Json:
+        db, asked = call.db, call.query(SimulationListing)
+
+        def view(simulation: Simulation) -> SimulationResource:
+            found = self._view(simulation, simulation.id in recorded)
+            found.metric_values = _numbers(db, simulation.id) if asked.include else None
+            return found
+
+        with db.read():
+            page = list_simulations(db, asked.query())
+            recorded = with_audio(db, [simulation.id for simulation in page.items])
+            return page_of(f"{self.name}s", page, view)
+
+    def _get(self, call: Call) -> Json:
+        with call.db.read():
+            simulation = get_simulation(call.db, call["simulation_id"])
+            attempt = counted_attempt(call.db, simulation.id)
+            view = self._view(simulation, bool(attempt and attempt.audio))
+            view.metric_values = _numbers(call.db, simulation.id)
+        messages = [_message(m) for m in transcript(attempt.record)] if attempt else []
+        return {self.name: WholeSimulation(**dict(view), transcript=messages)}
+
+    def _update(self, call: Call) -> Json:
+        changes = call.body(SimulationChanges)
+        annotate(call.db, call["simulation_id"], notes=changes.notes, is_public=changes.is_public)
+        return self._get(call)
+
+
+_shared = Table()
+
+
+@_shared.route(
+    "DELETE /simulations/{simulation_id}",
+    "Delete a simulation, or cancel one that has not ended",
+    Deletion,
+)
+def _delete(call: Call) -> Deletion:
+    return Deletion(outcome=delete_simulation(call.station, call["simulation_id"]))
+
+
+class Resimulated(BaseModel):
+    simulation_id: str
+    run_id: str
+    queued: bool
+    message: str
+
+
+@_shared.route(
+    "POST /simulations/{simulation_id}/resimulate",
+    "Make the call again in place, with the latest configuration",
+    Resimulated,
+)
+def _resimulate(call: Call) -> Resimulated:
+    simulation_id = call["simulation_id"]
+    run_id = resimulate(call.station, simulation_id)
+    return Resimulated(simulation_id=simulation_id, run_id=run_id, queued=True, message="Queued.")
+
+
+class Selection(Fields):
+    simulation_ids: list[Id] = Field(min_length=1, max_length=1000)
+
+
+class Counts(BaseModel):
+    queued_count: int
+    failed_count: int
+
+
+def _partly(results: object, queued: list[bool]) -> Reply:
+    counts = {"queued_count": queued.count(True), "failed_count": queued.count(False)}
+    return Reply(202 if all(queued) else 207, {"results": results, **counts})
+
+
+class Resimulations(Counts):
+    results: list[Resimulation]
+
+
+@_shared.route(
+    "POST /simulations:resimulate",
+    "Resimulate several. One that is rejected does not stop the rest",
+    Resimulations,
+    body=Selection,
+    statuses=(202, 207),
+)
+def _resimulate_all(call: Call) -> Reply:
+    results = resimulate_all(call.station, call.body(Selection).simulation_ids)
+    return _partly(results, [result.queued for result in results])
+
+
+class RerunSelection(Selection):
+    metric_ids: Ids = []
+
+
+class Rerun(BaseModel):
+    simulation_id: str
+    status: Literal["QUEUED", "NOT_FOUND", "ENQUEUE_FAILED"] = "QUEUED"
+    error: str | None = None
+
+
+class Reruns(Counts):
+    results: list[Rerun]
+
+
+@_shared.route(
+    "POST /simulations:rerunMetrics",
+    "Evaluate metrics again from the stored calls. Nothing is dialled",
+    Reruns,
+    body=RerunSelection,
+    statuses=(202, 207),
+)
+def _rerun(call: Call) -> Reply:
+    asked = call.body(RerunSelection)
+    results = [Rerun(simulation_id=key) for key in dict.fromkeys(asked.simulation_ids)]
+    with call.db.write():
+        for result in results:
+            try:
+                queue_rerun(call.station, result.simulation_id, asked.metric_ids)
+            except (NotFound, NotNow) as exc:
+                result.status = "NOT_FOUND" if isinstance(exc, NotFound) else "ENQUEUE_FAILED"
+                result.error = str(exc)
+    return _partly(results, [result.status == "QUEUED" for result in results])
+
+
+routes = _Named("/simulations", "simulation").routes()
+aliases = _Named("/conversations/simulated", "simulated_conversation").routes()

@@ -1,0 +1,114 @@
+"""A route: all that is needed both to answer it and to describe it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from types import GenericAlias
+from typing import Annotated, Any, TypeVar
+
+from aiohttp import web
+from pydantic import BaseModel, Field, create_model
+
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.service.daemon import Daemon
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.errors import M, parse
+from dialproof.web.api.reading import check_fields, read_query
+
+PREFIX = "/v1"
+# As the store writes it.
+Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
+
+
+class Nothing(BaseModel):
+    pass
+
+
+@dataclass(frozen=True)
+class Call:
+    daemon: Daemon
+    request: web.Request
+    data: dict[str, Any]
+
+    @property
+    def station(self) -> Station:
+        return self.daemon.station
+
+    @property
+    def db(self) -> Database:
+        return self.daemon.station.db
+
+    def __getitem__(self, name: str) -> str:
+        """A part of the address."""
+        return self.request.match_info[name]
+
+    def body(self, model: type[M]) -> M:
+        check_fields(model, self.data)
+        return parse(model, self.data)
+
+    def query(self, model: type[M]) -> M:
+        return read_query(model, self.request.query)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """For a route that has more than one status of success."""
+
+    status: int
+    document: object
+
+
+Handler = Callable[[Call], object]
+H = TypeVar("H", bound=Handler)
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    # Blocks, on a request's thread. It returns the reply's document, or a whole response.
+    handler: Handler
+    summary: str
+    # A model, a media type, or None for no content.
+    reply: type[BaseModel] | str | None
+    body: type[BaseModel] | None = None
+    # Fields that the body's model requires, but a request need not give.
+    optional: tuple[str, ...] = ()
+    query: type[BaseModel] = Nothing
+    statuses: tuple[int, ...] = (200,)
+    needs_key: bool = True
+
+
+class Table(list[Route]):
+    def route(
+        self, line: str, summary: str, reply: type[BaseModel] | str | None, **more: Any
+    ) -> Callable[[H], H]:
+        """`line` is a method and a path."""
+
+        def add(handler: H) -> H:
+            method, path = line.split()
+            self.append(Route(method, path, handler, summary, reply, **more))
+            return handler
+
+        return add
+
+
+@cache
+def one(name: str, model: type) -> type[BaseModel]:
+    """The model of {name: item}."""
+    return model_of(f"{name}_reply", {name: model})
+
+
+@cache
+def many(name: str, model: type, *, paged: bool = True) -> type[BaseModel]:
+    """The model of {name: [item, …]}."""
+    paging = {"next_page_token": str | None, "total_count": (int | None, None)} if paged else {}
+    title = f"{name}_of_{model.__name__}"
+    return model_of(title, {name: GenericAlias(list, model), **paging})
+
+
+def model_of(
+    name: str, fields: Mapping[str, Any], base: type[BaseModel] = BaseModel
+) -> type[BaseModel]:
+    title = "".join(word[0].upper() + word[1:] for word in name.split("_"))
+    return create_model(title, __base__=base, **fields)
