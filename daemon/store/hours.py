@@ -102,7 +102,7 @@ class OpeningHours(Fields):
         if any(_closure(line).covers(local.date(), minute) for line in self.closures):
             return "holiday"
         minute += local.weekday() * DAY_MINUTES
-        spans = (span for line in self.open for span in _weekly(line))
+        spans = _week(tuple(self.open))
         is_open = any((minute - start) % _WEEK_MINUTES < length for start, length in spans)
         return "open" if is_open else "closed"
 
@@ -118,24 +118,32 @@ def _span(opens: str, closes: str) -> tuple[int, int]:
     return start, (end - start) % DAY_MINUTES or DAY_MINUTES
 
 
-@lru_cache(maxsize=4096)
-def _weekly(line: str) -> tuple[tuple[int, int], ...]:
-    """Each span's first minute of the week, and its length."""
-    text = re.sub(
-        r"(?:open )?(?:24/7|24 ?(?:hours|hrs)|(?<![-\d] )(?<!-)24h|all day)", "0-24", tidy(line)
-    )
-    spans: list[tuple[int, int]] = []
-    days, read_to = set(range(7)), 0
+@lru_cache(maxsize=256)
+def _week(lines: tuple[str, ...]) -> list[tuple[int, int]]:
+    """Each span's first minute of the week, and its length. "Sun closed" beats "daily"."""
+    entries = [entry for line in lines for entry in _weekly(line)]
+    shut = {day for day, span in entries if span is None}
+    return [(day * DAY_MINUTES + s[0], s[1]) for day, s in entries if s and day not in shut]
+
+
+def _weekly(line: str) -> list[tuple[int, tuple[int, int] | None]]:
+    """Weekdays, each with a span, or with None if it is closed."""
+    text = re.sub("^(?:open )?24[/x]7$", "daily 0-24", tidy(line))
+    text = re.sub(r"(?:open )?(?:24 ?(?:hours|hrs)|(?<![-\d] )(?<!-)24h|all day)", "0-24", text)
+    entries: list[tuple[int, tuple[int, int] | None]] = []
+    days: set[int] = set()
+    read_to = 0
     for match in re.finditer(rf"{_SPAN}|closed", text):
         if named := re.sub(r"\b(?:from|and)\b", " ", text[read_to : match.start()]).strip(" ,:&"):
             days = weekdays(named)
-        if match[1]:
-            start, length = _span(match[1].strip(), match[2].strip())
-            spans += [(day * DAY_MINUTES + start, length) for day in days]
+        elif not (days and match[1]):
+            break
+        span = _span(match[1].strip(), match[2].strip()) if match[1] else None
+        entries += [(day, span) for day in days]
         read_to = match.end()
     if not read_to or text[read_to:].strip(" ,."):
-        raise ValueError("Write days and then times, such as Mon-Fri 9:00-17:30.")
-    return tuple(spans)
+        raise ValueError("Write days and then times, such as Mon-Fri 9:00-17:30 or daily 8am-6pm.")
+    return entries
 
 
 @dataclass(frozen=True)

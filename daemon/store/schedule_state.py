@@ -42,11 +42,11 @@ def progress_of(db: Database, schedule: Stored[Schedule]) -> Progress:
     edited = datetime.fromisoformat(schedule.update_time)
     if not (row := db.row("SELECT * FROM schedule_states WHERE id = ?", (schedule.id,))):
         return Progress(edited)
-    last_run = _moment(row["last_run_at"]), row["last_run_id"]
+    run_at, run_id = _moment(row["last_run_at"]), row["last_run_id"]
     if row["edition"] != schedule.update_time:
-        return Progress(edited, *last_run)
+        return Progress(edited, run_at, run_id)
     miss = row["miss_reason"], _moment(row["miss_due"]), row["miss_detail"]
-    return Progress(datetime.fromisoformat(row["settled_to"]), *last_run, *miss)
+    return Progress(datetime.fromisoformat(row["settled_to"]), run_at, run_id, *miss)
 
 
 def save_progress(db: Database, schedule: Stored[Schedule], progress: Progress) -> None:

@@ -1,0 +1,30 @@
+"""Schedules on a made-up clock."""
+
+from datetime import UTC, datetime, timedelta
+
+from dialproof.daemon.service import library
+from dialproof.daemon.store.database import stamp
+from dialproof.daemon.store.kinds import SCHEDULES
+from support.flows import edge, flow_of
+
+START = datetime(2027, 2, 1, 0, 10, tzinfo=UTC)
+# Seven paths.
+WIDE = flow_of(
+    [
+        {"id": "main", "prompt": "Press a key from one to seven."},
+        *({"id": f"n{key}", "prompt": f"Desk {key}.", "terminal": True} for key in "1234567"),
+    ],
+    [edge("main", f"n{key}", key) for key in "1234567"],
+)
+
+
+def add_schedule(site, expression="hourly", created=START, **fields):
+    data = {"display_name": "Watch", "run_template_id": site.template_id, **fields}
+    stored = library.create(site.station, SCHEDULES, {"schedule_expression": expression, **data})
+    when = stamp(created)
+    site.station.db.update("resources", stored.id, create_time=when, update_time=when)
+    return SCHEDULES.get(site.station.db, stored.id)
+
+
+def later(**delta):
+    return START + timedelta(**delta)
