@@ -30,7 +30,7 @@ _STYLES = {
 _EVIDENCE = {"opening": "opening only", "rerecorded": "re-recorded"}
 
 
-def _label(outcome: str) -> Text:
+def label(outcome: str) -> Text:
     return Text(outcome.replace("_", " ").upper().ljust(7), _STYLES[outcome])
 
 
@@ -78,7 +78,7 @@ class LiveProgress(Progress):
         self._done += 1
         count = f"[{self._done}/{len(self._plan.paths)}] "
         path = plain(f"call {call}: {self._plan.paths[call - 1]}")
-        self._say(Text.assemble(count, _label(record.verdict), path))
+        self._say(Text.assemble(count, label(record.verdict), path))
 
     def note(self, text: str) -> None:
         self._say(plain(text, "yellow"))
@@ -92,21 +92,8 @@ def print_summary(run: RunRecord, plan: Plan) -> None:
     console.print()
     shown: dict[tuple[str, str], int] = {}
     for number, (call, path) in enumerate(zip(run.calls, plan.paths, strict=True), 1):
-        console.print(_label(call.verdict), plain(f"{number}. {path}"), _remarks(call))
-        details: list[Text | Table] = []
-        if call.verdict in ("fail", "unsure"):
-            details.append(_walk(call))
-        for visit in (visit for visit in call.walk if visit.status in ("failed", "unsure")):
-            earlier = shown.setdefault((visit.node, visit.why), number)
-            heading = plain(f"{visit.node}: {visit.kind or 'unsure'}. ", _STYLES[visit.status])
-            details.append(
-                heading + plain(visit.why if earlier == number else f"As call {earlier}.")
-            )
-            details += [side_by_side(visit)] if earlier == number else []
-        if call.tester_fault:
-            details.append(plain(f"Tester error: {call.tester_fault}", _STYLES["error"]))
-        details += [plain(call.why)] if call.verdict == "not_run" else []
-        for detail in [*details, *map(plain, call.notes)]:
+        console.print(label(call.verdict), plain(f"{number}. {path}"), _remarks(call))
+        for detail in details_of(call, number, shown):
             console.print(Padding(detail, (0, 0, 0, 8), expand=False))
     for note in run.not_verified:
         console.print(plain(f"Not verified. {note}", "yellow"))
@@ -122,6 +109,24 @@ def print_summary(run: RunRecord, plan: Plan) -> None:
         plain(f"{run.line_seconds:.0f} s on the line; {engine}."),
         soft_wrap=True,
     )
+
+
+def details_of(
+    call: CallRecord, number: int, shown: dict[tuple[str, str], int]
+) -> list[Text | Table]:
+    """`shown` holds the faults that earlier calls have explained, and gains this one's."""
+    details: list[Text | Table] = []
+    if call.verdict in ("fail", "unsure"):
+        details.append(_walk(call))
+    for visit in (visit for visit in call.walk if visit.status in ("failed", "unsure")):
+        earlier = shown.setdefault((visit.node, visit.why), number)
+        heading = plain(f"{visit.node}: {visit.kind or 'unsure'}. ", _STYLES[visit.status])
+        details.append(heading + plain(visit.why if earlier == number else f"As call {earlier}."))
+        details += [side_by_side(visit)] if earlier == number else []
+    if call.tester_fault:
+        details.append(plain(f"Tester error: {call.tester_fault}", _STYLES["error"]))
+    details += [plain(call.why)] if call.verdict == "not_run" else []
+    return [*details, *map(plain, call.notes)]
 
 
 def _remarks(call: CallRecord) -> Text:

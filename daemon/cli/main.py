@@ -10,6 +10,7 @@ from dialproof.ivr.errors import DialproofError, InputError
 
 # Each command loads only when it is run, so that `flow check` does not wait for an engine.
 COMMANDS = (
+    "agents",
     "approve",
     "backup",
     "bench",
@@ -18,13 +19,21 @@ COMMANDS = (
     "flow",
     "keys",
     "match",
+    "metrics",
     "models",
+    "mutations",
+    "personas",
     "restore",
+    "runs",
     "schedules",
     "secrets",
     "serve",
     "sim",
+    "simulations",
+    "templates",
     "test",
+    "test-cases",
+    "test-sets",
     "users",
 )
 

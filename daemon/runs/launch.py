@@ -10,7 +10,7 @@ from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database, new_id, stamp
 from dialproof.daemon.store.errors import Invalid, parse
 from dialproof.daemon.store.kinds import TEMPLATES, TEST_CASES, Stored
-from dialproof.daemon.store.resources import Launch, Options, RunMetadata, TestCase
+from dialproof.daemon.store.resources import Launch, Options, RunMetadata, Template, TestCase
 from dialproof.daemon.store.runs import Run, get_run
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.model import Flow
@@ -88,10 +88,16 @@ def launch_run(
 
 
 def launches_of(db: Database, template_id: str, tags: Sequence[str] = ()) -> list[Launch]:
+    return launches_in(db, TEMPLATES.get(db, template_id).fields, tags)
+
+
+def launches_in(
+    db: Database, template: Template, tags: Sequence[str] = (), *, is_named: bool = True
+) -> list[Launch]:
     """A template makes one run for each agent, persona and test set."""
-    template = TEMPLATES.get(db, template_id).fields
     options = Options.model_validate(template.model_dump())
-    metadata = {"display_name": template.display_name, "tags": [*template.tags, *tags]}
+    name = template.display_name if is_named else None
+    metadata = {"display_name": name, "tags": [*template.tags, *tags]}
     launches = []
     for agent_id, persona_id, test_set_id in itertools.product(
         template.agent_ids, template.persona_ids, template.test_set_ids
@@ -117,7 +123,12 @@ def launches_of(db: Database, template_id: str, tags: Sequence[str] = ()) -> lis
 
 def launch_template(station: Station, template_id: str, tags: Sequence[str] = ()) -> list[Run]:
     with station.db.write():
-        launches = launches_of(station.db, template_id, tags)
+        return launch_runs(station, launches_of(station.db, template_id, tags), template_id)
+
+
+def launch_runs(station: Station, launches: Iterable[Launch], template_id: str | None) -> list[Run]:
+    """All of them, or none."""
+    with station.db.write():
         return [launch_run(station, launch, template_id=template_id) for launch in launches]
 
 

@@ -1,7 +1,7 @@
 """The queue of calls. It lies in the database, so any process can add to it or cancel."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from dialproof.daemon.store.database import Database, stamp
@@ -19,6 +19,11 @@ INTERRUPTED = "dialproof stopped during this call."
 def status_of(verdict: Verdict) -> Status:
     """A status says whether the test was made. Only the verdict speaks of the phone system."""
     return "FAILED" if verdict == "error" else "CANCELLED" if verdict == "not_run" else "COMPLETED"
+
+
+def worst(verdicts: Iterable[str | None]) -> Verdict:
+    found = set(verdicts)
+    return next((verdict for verdict in _WORST_FIRST if verdict in found), "not_run")
 
 
 @dataclass(frozen=True)
@@ -113,7 +118,7 @@ def settle_run(db: Database, run_id: str) -> None:
     if any(statuses[status] for status in ACTIVE):
         status = "IN QUEUE" if set(+statuses) == {"IN QUEUE"} else "IN PROGRESS"
     else:
-        verdict = next((verdict for verdict in _WORST_FIRST if verdicts[verdict]), "not_run")
+        verdict = worst(verdicts)
         if cancelled and statuses["CANCELLED"]:
             status = "CANCELLED"
         else:

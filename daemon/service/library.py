@@ -55,6 +55,16 @@ def update(station: Station, kind: Kind[F], item_id: str, changes: Mapping[str, 
         return kind.put(station.db, item_id, fields)
 
 
+def checked_template(
+    station: Station, data: Mapping[str, Any], base: Template | None = None
+) -> Template:
+    """One that is launched without being stored, perhaps as a change to a stored one."""
+    fields = parse(Template, data)
+    _check_alone(fields)
+    _check(station, fields, {name for name, value in fields if value != getattr(base, name, None)})
+    return fields
+
+
 def delete(station: Station, kind: Kind[F], item_id: str) -> None:
     """Runs keep what they tested, so their results stay whole."""
     db = station.db

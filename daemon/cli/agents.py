@@ -1,0 +1,44 @@
+"""`dialproof agents`: the phone systems to test."""
+
+from dialproof.daemon.cli.flags import TAG, Data, Flag
+from dialproof.daemon.cli.resources import Resource
+from dialproof.daemon.store.kinds import AGENTS, METRICS
+
+_HOURS = "metadata.opening_hours"
+
+
+def number_fields(number: str | None) -> Data:
+    """Clients allow only +digits or sip: as a phone number, so any other is an extension."""
+    is_full = (number or "").strip().lower().startswith(("+", "sip:"))
+    return {
+        "phone_number": number if is_full else None,
+        "metadata.extension": None if is_full else number,
+    }
+
+
+def _opening_hours(lines: list[str]) -> Data:
+    return {f"{_HOURS}.open": lines} if lines else {_HOURS: None}
+
+
+command = Resource(
+    AGENTS,
+    "Manage the phone systems to test.",
+    ('"Main line"', "--number 5550100", "--line modem1"),
+    [
+        Flag("--number", number_fields, "The number, extension or sip: address to dial.", "N"),
+        Flag("--line", "metadata.lines", "Dial only on this line.", "NAME", multiple=True),
+        Flag("--model", "metadata.model", "A model's name or folder, or `none`.", "M"),
+        Flag("--fast/--no-fast", "metadata.fast", "Hear a long prompt once, then type ahead."),
+        Flag("--metric", "metric_ids", "A metric for its runs.", multiple=True, kind=METRICS),
+        Flag("--open", _opening_hours, 'Such as "Mon-Fri 9:00-17:30".', "HOURS", multiple=True),
+        Flag("--time-zone", f"{_HOURS}.time_zone", "That of its opening hours.", "ZONE"),
+        Flag("--country", f"{_HOURS}.country", "Whose public holidays it keeps.", "CODE"),
+        Flag("--closed-metric", f"{_HOURS}.closed_metric_id", "The flow when shut.", kind=METRICS),
+        TAG,
+    ],
+    {
+        "Number": lambda db, agent: agent.fields.number,
+        "Lines": lambda db, agent: ", ".join(agent.fields.metadata.lines) or "any",
+        "Tags": lambda db, agent: ", ".join(agent.fields.tags),
+    },
+).group()

@@ -1,0 +1,105 @@
+"""From options and a JSON file to the fields of a resource."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import IO, Any
+
+import click
+
+from dialproof.daemon.service.names import named
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.kinds import Kind
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.parse import MAX_BYTES
+from dialproof.ivr.metrics.definition import Fields
+
+Data = dict[str, Any]
+
+_MAX_FILE_BYTES = 2 * MAX_BYTES
+# `show --json` prints these, so its output can be edited and given back.
+_READ_ONLY = {"id", "create_time", "update_time"}
+
+
+@dataclass(frozen=True)
+class Flag:
+    option: str
+    # A dotted field, or a function from the value to such fields and their values.
+    field: str | Callable[[Any], Data]
+    help: str
+    metavar: str | None = None
+    type: Any = str
+    multiple: bool = False
+    # The value names one of these.
+    kind: Kind[Any] | None = None
+    # The field with the ids of the owners that the name is looked for under.
+    within: str | None = None
+
+    @property
+    def key(self) -> str:
+        return self.option.split("/")[0].removeprefix("--").replace("-", "_")
+
+    def as_option(self) -> click.Option:
+        return click.Option(
+            [self.option, self.key],
+            help=self.help + " May repeat." * self.multiple,
+            metavar=self.metavar or ("NAME" if self.kind else None),
+            type=None if "/" in self.option else self.type,
+            multiple=self.multiple,
+            default=None,
+        )
+
+
+TAG = Flag("--tag", "tags", "A tag.", "TAG", multiple=True)
+DESCRIPTION = Flag("--description", "description", "What it is for.")
+FILE = click.Option(
+    ["--file", "file"],
+    type=click.File("rb"),
+    help="A JSON object with any of its fields, or - for standard input. Options outrank it.",
+)
+
+
+def apply(db: Database, flags: Sequence[Flag], given: Mapping[str, Any], data: Data) -> None:
+    """Sets the fields of the options that were given. An empty value resets its field."""
+    for flag in flags:
+        if (value := given.get(flag.key)) in (None, ()):
+            continue
+        values = [item for item in (value if flag.multiple else [value]) if item != ""]
+        if flag.kind:
+            owners = data.get(flag.within or "") or []
+            owners = [str(key) for key in (owners if isinstance(owners, list) else [owners])]
+            values = [named(db, flag.kind, text, *owners).id for text in values]
+        value = values if flag.multiple else next(iter(values), None)
+        changes = flag.field(value) if callable(flag.field) else {flag.field: value}
+        for dotted, new in changes.items():
+            *parents, last = dotted.split(".")
+            place = data
+            for parent in parents:
+                if not isinstance(place.get(parent), dict):
+                    place[parent] = {}
+                place = place[parent]
+            place[last] = new
+
+
+def read_object(stream: IO[bytes]) -> Data:
+    name, content = getattr(stream, "name", "The input"), stream.read(_MAX_FILE_BYTES + 1)
+    if len(content) > _MAX_FILE_BYTES:
+        raise InputError(f"{name} is larger than {_MAX_FILE_BYTES // 10**6} MB.")
+    try:
+        data = json.loads(content)
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not Unicode text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as exc:
+        raise InputError(f"{name} is not JSON that can be read: {exc}.") from None
+    if not isinstance(data, dict):
+        raise InputError(f'{name} must hold one JSON object, such as {{"tags": ["night"]}}.')
+    return data
+
+
+def read_fields(stream: IO[bytes] | None, model: type[Fields]) -> Data:
+    data = read_object(stream) if stream else {}
+    # The API lets other tools' fields pass. In a file written by hand, one is a typo.
+    if unknown := data.keys() - model.model_fields.keys() - _READ_ONLY:
+        known = ", ".join(model.model_fields)
+        raise InputError(f"There is no field {min(unknown)!r}. The fields are: {known}.")
+    return {key: value for key, value in data.items() if key not in _READ_ONLY}

@@ -1,0 +1,140 @@
+"""Stored runs and simulations, as tables and as JSON."""
+
+import functools
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from rich.console import Console
+
+from dialproof.daemon.cli.display import details_of, label
+from dialproof.daemon.cli.flags import Data
+from dialproof.daemon.cli.plain import plain
+from dialproof.daemon.cli.resources import label_of, say
+from dialproof.daemon.cli.stored import print_table
+from dialproof.daemon.runs.configuration import load_configuration
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.kinds import AGENTS, TEST_SETS
+from dialproof.daemon.store.runs import (
+    ACTIVE,
+    Attempt,
+    Run,
+    Simulation,
+    attempts_of,
+    outputs_of,
+    simulations_of,
+)
+from dialproof.ivr.audio.pcm import seconds
+
+
+def local(stamp: str) -> str:
+    return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M}"
+
+
+def outcome(result: Run | Simulation) -> str:
+    if result.status in ACTIVE or not result.verdict:
+        return result.status.lower()
+    if isinstance(result, Simulation):
+        return "pass on redial" if result.passed_on_redial else result.verdict.replace("_", " ")
+    return result.verdict.replace("_", " ") + " (cancelled)" * (result.status == "CANCELLED")
+
+
+def title(simulation: Simulation) -> str:
+    mutation = f" ({simulation.mutation_name})" if simulation.mutation_name else ""
+    iteration = f" #{simulation.iteration}" if simulation.iteration > 1 else ""
+    return f"{simulation.test_case.input_str}{mutation}{iteration}"
+
+
+def run_document(db: Database, run: Run) -> Data:
+    simulations = simulations_of(db, run.id)
+    metrics: dict[str, list[Data]] = {simulation.id: [] for simulation in simulations}
+    for output in outputs_of(db, *metrics):
+        metrics[output.simulation_id].append(dict(output))
+    return {
+        **dict(run),
+        "simulations": [{**dict(s), "metrics": metrics[s.id]} for s in simulations],
+    }
+
+
+def print_runs(db: Database, runs: Iterable[Run]) -> None:
+    name = functools.cache(functools.partial(label_of, db))
+    rows = (
+        (
+            *(run.id, local(run.create_time), outcome(run)),
+            f"{run.verdicts.get('pass', 0)}/{sum(run.statuses.values())}",
+            run.launch.metadata.display_name or name(TEST_SETS, run.test_set_id),
+            *(name(AGENTS, run.agent_id), ", ".join(run.tags)),
+        )
+        for run in runs
+    )
+    print_table(("Id", "Made", "Result", "Passed", "Run", "Agent", "Tags"), rows, empty="No runs.")
+
+
+def print_simulations(simulations: Iterable[Simulation]) -> None:
+    rows = ((s.id, outcome(s), title(s), s.why) for s in simulations)
+    print_table(("Id", "Result", "Test case", "Why"), rows, empty="No simulations.")
+
+
+def print_run(db: Database, run: Run) -> None:
+    tested = load_configuration(db, run.configuration_id)
+    agent, tags = tested.agent, f" Tags: {', '.join(run.tags)}." * bool(run.tags)
+    say(f"Run {run.id}, made {local(run.create_time)}: {outcome(run)}.{tags}")
+    what = f"{tested.test_set.display_name}, flow version {run.flow_version}"
+    say(f"{agent.display_name} at {agent.number}; {what}.")
+    say("")
+    print_simulations(simulations_of(db, run.id))
+    say("")
+    if isinstance(notes := tested.test_set.test_set_metadata.get("not_verified"), list):
+        for note in notes:
+            say(f"Not verified. {note}")
+    words = {"fail": "failed", "unsure": "unsure", "error": "tester error", "not_run": "not run"}
+    others = "".join(f", {n} {words[key]}" for key, n in run.verdicts.items() if key != "pass")
+    say(f"{run.verdicts.get('pass', 0)} of {sum(run.statuses.values())} passed{others}.")
+
+
+def print_simulation(station: Station, simulation: Simulation) -> None:
+    say(f"Simulation {simulation.id} of run {simulation.run_id}: {outcome(simulation)}.")
+    hours = f"Expected the {simulation.hours} menu." if simulation.hours else None
+    for text in dict.fromkeys((title(simulation), hours, simulation.why, simulation.error_message)):
+        if text:
+            say(text)
+    attempts = attempts_of(station.db, simulation.id)
+    for attempt in attempts:
+        _print_attempt(station, attempt, is_alone=len(attempts) == 1)
+    if outputs_of(station.db, simulation.id):
+        say("")
+        print_outputs(station.db, simulation.id)
+
+
+def print_outputs(db: Database, simulation_id: str) -> None:
+    targets = {True: "met", False: "missed", None: ""}
+    rows = (
+        (o.metric_name, o.status.lower(), o.value, targets[o.passed], o.explanation)
+        for o in outputs_of(db, simulation_id)
+    )
+    print_table(("Metric", "Status", "Value", "Target", "Why"), rows, empty="No metrics.")
+
+
+def _print_attempt(station: Station, attempt: Attempt, *, is_alone: bool) -> None:
+    record, console = attempt.record, Console(highlight=False)
+    where = (
+        f"{local(attempt.create_time)}, {record.line_seconds:.0f} s on {record.line or 'no line'}"
+    )
+    counts = " This one counts." * (attempt.counts and not is_alone)
+    console.print()
+    console.print(label(record.verdict), plain(f"Attempt {attempt.number}: {where}.{counts}"))
+    print_table(("At", "Step", "Result", "By", "Heard"), _steps(attempt), empty="")
+    for detail in details_of(record, attempt.number, {}):
+        console.print(detail)
+    if attempt.audio:
+        say(f"Recording: {station.data_dir / attempt.audio}")
+
+
+def _steps(attempt: Attempt) -> Iterable[Sequence[object]]:
+    keys = list(attempt.record.keys)
+    for visit in attempt.record.walk:
+        if keys and keys[0].destination == visit.node and keys[0].start_sample <= visit.end_sample:
+            key = keys.pop(0)
+            yield f"{seconds(key.start_sample):.1f} s", f"  [{key.text or 'wait'}]"
+        at = f"{seconds(visit.start_sample):.1f} s" if visit.end_sample else ""
+        yield at, visit.node, visit.status.replace("_", " "), visit.checked_by, visit.heard

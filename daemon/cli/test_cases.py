@@ -1,0 +1,60 @@
+"""`dialproof test-cases`: the scripts of a test set."""
+
+from dialproof.daemon.cli.flags import DESCRIPTION, Data, Flag
+from dialproof.daemon.cli.resources import Resource, label_of
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.service.names import only_one
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.kinds import TEST_CASES, TEST_SETS, Stored
+from dialproof.daemon.store.resources import TestCase
+from dialproof.ivr.audio.dtmf import is_keypad
+
+
+def _turn(text: str) -> Data:
+    if text.lower() == "wait":
+        return {"type": "skip"}
+    if text.startswith("<") and text.endswith(">"):
+        return {"type": "dtmf", "secret": text[1:-1]}
+    if is_keypad(keys := text.replace(" ", "")):
+        return {"type": "dtmf", "digits": keys}
+    return {"type": "text", "text": text}
+
+
+def _script(turns: list[str]) -> Data:
+    # The nodes that were expected belong to the old script.
+    script = [_turn(text.strip()) for text in turns]
+    return {"input_type": "SCRIPT", "script_turns": script, "expected_output_json.nodes": []}
+
+
+def _shown(db: Database, case: Stored[TestCase]) -> str:
+    turns = (turn.turn for turn in case.fields.script_turns)
+    return ", ".join(f"<{text}>" if kind == "secret" else text or "wait" for kind, text in turns)
+
+
+def _complete(station: Station, data: Data) -> None:
+    if not data.get("test_set_id"):
+        data["test_set_id"] = only_one(station.db, TEST_SETS, "--test-set").id
+
+
+command = Resource(
+    TEST_CASES,
+    "Manage the test cases of a test set.",
+    ('"Pay a bill"', "--test-set Smoke --turn 1 --turn 2#", '--turn 1 --turn "pay my bill"'),
+    [
+        Flag("--test-set", "test_set_id", "The test set that it is in.", kind=TEST_SETS),
+        Flag("--turn", _script, "Keys, words to say, `wait`, or a <secret>.", multiple=True),
+        Flag(
+            "--expect",
+            "expected_output_json.nodes",
+            "Each node that the script must lead through.",
+            "NODE",
+            multiple=True,
+        ),
+        DESCRIPTION,
+    ],
+    {
+        "Turns": _shown,
+        "Test set": lambda db, case: label_of(db, TEST_SETS, case.fields.test_set_id),
+    },
+    _complete,
+).group()

@@ -1,0 +1,29 @@
+"""`dialproof test-sets`: groups of test cases."""
+
+from dialproof.daemon.cli.flags import DESCRIPTION, TAG, Flag
+from dialproof.daemon.cli.resources import Resource, label_of
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.kinds import METRICS, TEST_CASES, TEST_SETS, Stored
+from dialproof.daemon.store.listing import count_resources
+from dialproof.daemon.store.resources import TestSet
+
+
+def _flow(db: Database, test_set: Stored[TestSet]) -> str:
+    metric_id = test_set.fields.test_set_metadata.get("metric_id")
+    return label_of(db, METRICS, str(metric_id)) if metric_id else ""
+
+
+command = Resource(
+    TEST_SETS,
+    "Manage test sets. `dialproof metrics create --flow` generates one.",
+    ("Smoke", '--metric "Main menu"', "--tag quick"),
+    [
+        Flag("--metric", "test_set_metadata.metric_id", "The flow that it walks.", kind=METRICS),
+        DESCRIPTION,
+        TAG,
+    ],
+    {
+        "Cases": lambda db, test_set: count_resources(db, TEST_CASES, parent_id=test_set.id),
+        "Flow": _flow,
+    },
+).group()
