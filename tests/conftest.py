@@ -1,4 +1,9 @@
+import os
+
 import pytest
+
+# As the command does, before numpy loads.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)

@@ -47,6 +47,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Our matrices are small, so numpy's own threads only spin: they double a call's CPU time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         sys.exit(cli(prog_name="dialproof", standalone_mode=False))
     except click.ClickException as exc:
