@@ -25,7 +25,7 @@ from dialproof.ivr.grading.blame import DEAD, GAP
 from dialproof.ivr.record.run import RunRecord
 
 FIXED_SILENCE_S = 2
-_LOSSES = (Signal.OVERRUN, Signal.UNDERRUN, GAP, DEAD)
+LOSSES = (Signal.OVERRUN, Signal.UNDERRUN, GAP, DEAD)
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def _test(job: FlowRun) -> Figures:
         passed=sum(call.verdict == "pass" for call in run.calls),
         line_seconds=run.line_seconds,
         key_delay_seconds=_key_delay(run),
-        losses=sum(event.kind in _LOSSES for call in run.calls for event in call.events),
+        losses=sum(event.kind in LOSSES for call in run.calls for event in call.events),
         tester_cores=round((time.process_time() - cpu_s) / (time.monotonic() - began_s), 2),
         simulator_cores=None,
         tester_peak_mb=_peak_mb(),

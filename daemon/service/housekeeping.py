@@ -141,7 +141,7 @@ class Round:
                 if item.path.suffix == ".tmp" and item.time < settled:
                     item.path.unlink(missing_ok=True)
                     self.removed["stray files"] += 1
-            if day.name < settled[:10] and not found:
+            if day.name < settled[:10]:
                 for empty in (day / "heard", day):
                     with contextlib.suppress(OSError):
                         empty.rmdir()

@@ -1,0 +1,152 @@
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from dialproof.config.serve import Housekeeping
+from dialproof.daemon.runs.queue import Turns
+from dialproof.daemon.service.chores import chores
+from dialproof.daemon.service.deleting import delete_run, delete_simulation
+from dialproof.daemon.service.housekeeping import Round
+from dialproof.daemon.store.database import stamp
+from dialproof.daemon.store.errors import NotFound, NotNow
+from dialproof.daemon.store.results import echo_free
+from dialproof.daemon.store.runs import counted_attempt, get_run, simulations_of
+
+
+def tidy(history, days_on=0, **limits):
+    settings = history.station.settings.model_copy(update={"housekeeping": Housekeeping(**limits)})
+    now = datetime.now(UTC) + timedelta(days=days_on)
+    list(Round(replace(history.station, settings=settings), now).steps())
+
+
+def size_of(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def test_recordings_expire_first_and_results_later(history):
+    approved = history.file("approved/abc.wav", days_ago=5000)
+    runs = {days: history.run(days_ago=days) for days in (731, 31, 29)}
+    tidy(history)
+    assert history.run_ids() == [runs[31][0], runs[29][0]]
+    kept = {path for audio in runs[29][1] for path in (audio, echo_free(audio))}
+    assert set(history.data.rglob("*.wav")) == kept | {approved}
+    call = simulations_of(history.db, runs[31][0])[0]
+    assert (call.verdict, counted_attempt(history.db, call.id).audio) == ("pass", None)
+
+
+def test_the_daemon_has_the_chore(history):
+    history.run(days_ago=800)
+    [chore] = [chore for chore in chores(history.station) if chore.name == "housekeeping"]
+    for _ in range(20):
+        chore.work()
+    assert history.run_ids() == []
+
+
+def test_past_the_size_limit_the_oldest_recordings_go(history):
+    runs = [history.run(days_ago=days, seconds=20) for days in (3, 2, 1)]
+    history.file("approved/large.wav", size=6 * 10**6)
+    tidy(history, max_size_mb=5)
+    assert [[path.exists() for path in audio] for _, audio in runs] == [
+        [False, False],
+        [True, True],
+        [True, True],
+    ]
+    assert len(history.run_ids()) == 3
+
+
+def test_then_the_oldest_results_go_and_the_file_shrinks(history):
+    runs = [history.run(days_ago=days, notes=["x" * 10**6])[0] for days in (3, 2, 1)]
+    assert size_of(history.data) > 6 * 10**6
+    tidy(history, max_size_mb=3)
+    assert history.run_ids() == runs[2:]
+    assert size_of(history.data) < 3 * 10**6
+
+
+def test_work_in_progress_is_spared_and_costs_no_results(history):
+    ended, _ = history.run(days_ago=2)
+    rerunning, needed = history.run(days_ago=900)
+    waiting = simulations_of(history.db, rerunning)[0].id
+    sql = "UPDATE metric_outputs SET status = 'IN QUEUE' WHERE simulation_id = ?"
+    history.db.execute(sql, (waiting,))
+    active, large = history.run(["pass"], days_ago=900, seconds=60)
+    job = Turns().claim(history.db, lambda lines: True)
+    began = stamp(datetime.now(UTC) - timedelta(days=2))
+    history.db.update("simulations", job.simulation_id, update_time=began)
+    first_attempt = history.file("audio/2020-01-01/first.wav", days_ago=1)
+    tidy(history, max_size_mb=1)
+    assert history.run_ids() == [ended, rerunning, active]
+    assert all(path.exists() for path in (*needed, *large, first_attempt))
+
+
+def test_what_a_crash_left_behind_goes(history):
+    old = ["audio/2020-01-01/a.wav", "audio/2020-01-01/heard/b.wav", "audio/2020-01-02/.c.tmp"]
+    for name in old:
+        history.file(name, days_ago=1)
+    spared = [history.file("audio/2020-01-03/new.wav"), history.file("audio/2020-01-03/x.txt", 99)]
+    history.run()
+    used = history.db.rows("SELECT id FROM configurations")
+    history.db.insert("configurations", id="unused", document="{}")
+    tidy(history)
+    assert sorted(history.data.glob("audio/2020-*/**/*")) == spared
+    assert not (history.data / "audio/2020-01-01").exists()
+    assert history.db.rows("SELECT id FROM configurations") == used
+
+
+@pytest.mark.parametrize("parent", ["tests", "demo/tests"])
+def test_folders_of_the_test_command(history, parent):
+    whole = ("flow.json", "result.json", "call-1.wav", "heard/call-1.wav")
+    folders = {"ancient": (800, whole), "old": (40, whole), "new": (1, whole)}
+    folders |= {"running": (0, ("flow.json", "call-1.wav")), "not-ours": (800, ("call-1.wav",))}
+    for folder, (days, names) in folders.items():
+        for name in names:
+            history.file(f"{parent}/{folder}/{name}", days, 10**6 if ".wav" in name else 10)
+
+    def left():
+        paths = (history.data / parent).iterdir()
+        return {path.name: len(list(path.rglob("*.*"))) for path in paths}
+
+    tidy(history)
+    assert left() == {"old": 2, "new": 4, "running": 2, "not-ours": 1}
+    tidy(history, max_size_mb=1)
+    assert left() == {"old": 2, "new": 2, "running": 2, "not-ours": 1}
+
+
+def test_a_clock_that_leaps_ahead_is_believed_only_after_a_day(history):
+    run_id, audio = history.run()
+    for days_on in (0, 5000, 5000.5, 0.1, 5002):
+        tidy(history, days_on)
+        assert history.run_ids() == [run_id]
+        assert audio[0].exists()
+    tidy(history, 5003.1)
+    assert history.run_ids() == []
+
+
+def test_deleting_a_run_takes_its_recordings_and_no_others(history):
+    (gone, _), (kept, audio) = history.run(), history.run()
+    assert delete_run(history.station, gone) == "deleted"
+    assert history.run_ids() == [kept]
+    assert set(history.data.glob("audio/*/*.wav")) == set(audio)
+    with pytest.raises(NotFound):
+        delete_run(history.station, gone)
+
+
+def test_deleting_the_failed_call_does_not_make_its_run_pass(history):
+    run_id, audio = history.run(["fail"])
+    failed, waiting = (call.id for call in simulations_of(history.db, run_id))
+    with pytest.raises(NotNow):
+        delete_simulation(history.station, failed)
+    history.call()
+    assert delete_simulation(history.station, failed) == "deleted"
+    assert [call.id for call in simulations_of(history.db, run_id)] == [waiting]
+    assert get_run(history.db, run_id).verdict == "fail"
+    assert not audio[0].exists()
+
+
+def test_what_has_not_ended_is_cancelled_instead(history):
+    run_id = history.site.launch().id
+    first = simulations_of(history.db, run_id)[0].id
+    assert delete_simulation(history.station, first) == "cancelled"
+    assert get_run(history.db, run_id).statuses == {"CANCELLED": 1, "IN QUEUE": 1}
+    assert delete_run(history.station, run_id) == "cancelled"
+    assert get_run(history.db, run_id).statuses == {"CANCELLED": 2}
