@@ -1,5 +1,6 @@
 """The `dialproof` command, and the one place where errors become exit codes."""
 
+import os
 import sys
 
 import click
@@ -30,6 +31,7 @@ COMMANDS = (
     "serve",
     "sim",
     "simulations",
+    "status",
     "templates",
     "test",
     "test-cases",
