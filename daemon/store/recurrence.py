@@ -1,5 +1,6 @@
 """When a schedule expression comes round: rate(), six-field cron(), or plain words for one."""
 
+import calendar
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -35,6 +36,8 @@ class Cron:
     # The first five fields, in cronsim's dialect.
     classic: str
     years: frozenset[int]
+    # 15 for 15W, which cronsim lacks.
+    weekday_near: int | None
 
     def after(self, moment: datetime, zone: ZoneInfo, anchor: datetime) -> datetime | None:
         local = moment.astimezone(zone)
@@ -44,6 +47,8 @@ class Cron:
                 if not (year := min((y for y in self.years if y > found.year), default=None)):
                     break
                 times = CronSim(self.classic, datetime(year - 1, 12, 31, 23, 59, 59, tzinfo=zone))
+            elif self.weekday_near and found.day != _weekday_near(self.weekday_near, found):
+                times = CronSim(self.classic, found.replace(hour=23, minute=59, second=59, fold=1))
             # In a repeated hour, cronsim can answer with a time from its first pass.
             elif found.astimezone(UTC) > moment:
                 return found.astimezone(UTC)
@@ -82,8 +87,9 @@ def _cron(fields: list[str]) -> Cron:
     day, weekday = ("*" if field == "?" else field for field in (day, weekday))
     if "*" not in (day, weekday):
         raise ValueError("Give a day of the month or a day of the week, and ? for the other.")
-    if re.search(r"\dW", day):
-        raise ValueError("The nearest weekday (W) is not supported. Name a day, such as MON#1.")
+    near = int(day[:-1]) if re.fullmatch("(0?[1-9]|[12][0-9]|3[01])W", day) else None
+    if near:
+        day = f"{max(near - 2, 1)}-{min(near + 2, 31)}"
     for number, name in enumerate(_MONTH_NAMES, 1):
         month = month.replace(name, str(number))
     if hour in ("*", "*/1", "0/1", "0-23"):
@@ -102,7 +108,14 @@ def _cron(fields: list[str]) -> Cron:
         CronSim(classic, datetime(2000, 1, 1))
     except CronSimError as exc:
         raise ValueError(f"{exc} in cron({' '.join(fields)}).") from None
-    return Cron(f"cron({' '.join(fields)})", classic, _years(year))
+    return Cron(f"cron({' '.join(fields)})", classic, _years(year), near)
+
+
+def _weekday_near(day: int, month: datetime) -> int | None:
+    """It never leaves the month."""
+    first_weekday, length = calendar.monthrange(month.year, month.month)
+    working = (n for n in range(1, length + 1) if (first_weekday + n - 1) % 7 < 5)
+    return min(working, key=lambda n: abs(n - day)) if day <= length else None
 
 
 def _from_zero(weekday: str) -> str:

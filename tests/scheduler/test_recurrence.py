@@ -56,6 +56,9 @@ def test_expressions_as_typed_are_stored_as_rate_or_cron(typed, stored):
         ("cron(0 9 ? * 6L *)", ["2027-01-29 09:00", "2027-02-26 09:00"]),
         ("cron(0 9 ? * TUE#2 *)", ["2027-01-12 09:00", "2027-02-09 09:00"]),
         ("cron(0 9 L * ? *)", ["2027-01-31 09:00", "2027-02-28 09:00"]),
+        ("cron(0 9 1W 5,8 ? *)", ["2027-05-03 09:00", "2027-08-02 09:00"]),
+        ("cron(0 9 31W * ? *)", ["2027-01-29 09:00", "2027-03-31 09:00"]),
+        ("cron(0 9 31W 4 ? *)", []),
         ("cron(0 23-1 * * ? *)", ["2027-01-01 01:00", "2027-01-01 23:00"]),
         ("cron(0 9 1 DEC-JAN ? *)", ["2027-01-01 09:00", "2027-12-01 09:00"]),
         ("cron(0 0 1 1 ? 2029,2150)", ["2029-01-01 00:00", "2150-01-01 00:00"]),
@@ -124,7 +127,7 @@ def test_a_start_as_typed(typed):
         ("schedule_expression", "cron(0 9 ? * 0 *)", "Sunday"),
         ("schedule_expression", "cron(0 24 * * ? *)", "Bad hour"),
         ("schedule_expression", "cron(0 9 30 2 ? *)", "day-of-month"),
-        ("schedule_expression", "cron(0 9 15W * ? *)", "(W)"),
+        ("schedule_expression", "cron(0 9 32W * ? *)", "day-of-month"),
         ("schedule_expression", "cron(0 9 * * ? 27)", "year"),
         ("schedule_expression", "daily at 25:00", "time of day"),
         ("schedule_timezone", "Mars/Olympus", "Europe/London"),
@@ -143,7 +146,21 @@ def test_refusals_name_the_field_and_the_cause(field, value, says):
 
 def test_any_cron_is_refused_or_moves_forward():
     rng, now, accepted = random.Random(1), datetime(2027, 10, 31, 1, 10, tzinfo=UTC), 0
-    terms = ["*"] * 25 + ["?", "L", "LW", "1", "5-2", "2/3", "*/2", "6L", "2#5", "MON", "L/2", "-"]
+    terms = ["*"] * 25 + [
+        "?",
+        "L",
+        "LW",
+        "9W",
+        "1",
+        "5-2",
+        "2/3",
+        "*/2",
+        "6L",
+        "2#5",
+        "MON",
+        "L/2",
+        "-",
+    ]
     for _ in range(1000):
         fields = [",".join(rng.choices(terms, k=rng.choice([1, 1, 1, 2]))) for _ in range(5)]
         try:
