@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from dialproof.daemon.alerts.news import read_news
+from dialproof.daemon.alerts.outbox import Courier
+from dialproof.daemon.alerts.watch import Watch
 from dialproof.daemon.runs.rerun import rerun_waiting
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.scheduler.firing import Scheduler
@@ -23,4 +26,7 @@ def chores(station: Station) -> list[Chore]:
         Chore("schedules", 2, Scheduler(station).tick),
         Chore("housekeeping", 5, Housekeeper(station)),
         Chore("rerun", 1, lambda: rerun_waiting(station)),
+        Chore("alerts", 1, lambda: read_news(station)),
+        Chore("watch", 5, Watch(station)),
+        *(Chore(c.name, 1, Courier(station.db, c)) for c in station.settings.alerts.channels),
     ]

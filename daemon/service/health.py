@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from dialproof.daemon.alerts.book import Alert, list_alerts
-from dialproof.daemon.alerts.watched import scheduled_templates
+from dialproof.daemon.alerts.watched import scheduled_agents, scheduled_templates
 from dialproof.daemon.runs.prepare import NO_MODEL
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import stamp
@@ -59,10 +59,9 @@ def health_of(station: Station, now: datetime | None = None) -> Health:
         status = read_status(db) if is_serving(station.data_dir) else None
         alerts, agents = list_alerts(db, open_only=True), AGENTS.all(db)
         standings = {row["agent_id"]: row for row in db.rows("SELECT * FROM standings")}
-        templates = scheduled_templates(db)
+        templates, scheduled = scheduled_templates(db), scheduled_agents(db)
         missed = {a: m for m in misses(db, now) for a in templates[m.schedule_id].agent_ids}
         unsent = db.rows("SELECT count(*) FROM outbox")[0][0]
-    scheduled = {agent_id for template in templates.values() for agent_id in template.agent_ids}
     systems = []
     for agent in agents:
         own, last = [a for a in alerts if a.agent_id == agent.id], standings.get(agent.id)

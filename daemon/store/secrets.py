@@ -18,7 +18,7 @@ _MAX_BYTES = 1024
 _POLL_S = 0.1
 
 
-def read_secret(name: str) -> str:
+def read_secret(name: str, needed_by: str = "The flow") -> str:
     variable = f"DIALPROOF_SECRET_{name.upper()}"
     if value := os.environ.get(variable, "").strip():
         return value
@@ -30,7 +30,7 @@ def read_secret(name: str) -> str:
             return stream.read(_MAX_BYTES).strip()
     except OSError as exc:
         raise InputError(
-            f"The flow needs the secret {name!r}. Set {variable}, "
+            f"{needed_by} needs the secret {name!r}. Set {variable}, "
             f"or put it in {path} ({exc.strerror})."
         ) from exc
 

@@ -28,8 +28,11 @@ CREATE INDEX alerts_by_fault ON alerts (agent_id, kind, subject, seq);
 CREATE TABLE alert_routes (
     alert_id TEXT NOT NULL REFERENCES alerts (id) ON DELETE CASCADE,
     route TEXT NOT NULL,
-    -- The test case's script, where that chose the route.
+    -- What the route rests on: once one of these is no longer tested, nor is the route.
+    agent_id TEXT NOT NULL,
+    flow_metric_id TEXT,
     script TEXT,
+    nodes TEXT NOT NULL,
     mended_run TEXT,
     mended_time TEXT,
     PRIMARY KEY (alert_id, route)
@@ -42,13 +45,14 @@ CREATE TABLE path_history (
     -- A letter for each of its last passes, oldest first: r needed a redial, and p did not.
     passes TEXT NOT NULL DEFAULT '',
     unverified_runs INTEGER NOT NULL DEFAULT 0,
+    unverified_in TEXT,
     verified_time TEXT NOT NULL,
     PRIMARY KEY (agent_id, script)
 );
 
--- Tester errors in a row, by line, or by agent for calls that never reached a line.
+-- Tester errors in a row, by agent and line. It is empty for calls that never reached a line.
 CREATE TABLE error_streaks (
-    agent_id TEXT NOT NULL,
+    agent_id TEXT NOT NULL REFERENCES resources (id) ON DELETE CASCADE,
     line TEXT NOT NULL,
     count INTEGER NOT NULL,
     PRIMARY KEY (agent_id, line)

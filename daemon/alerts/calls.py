@@ -1,0 +1,156 @@
+"""What one simulation says about the phone system: its nodes, its metrics and the rules."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import get_args
+
+from dialproof.daemon.alerts.ledger import Fault, Key
+from dialproof.daemon.alerts.routes import Route, Witness
+from dialproof.daemon.alerts.watched import digest, script_of
+from dialproof.daemon.store.kinds import ALERT_RULES, METRICS
+from dialproof.daemon.store.runs import Attempt, MetricOutput, outputs_of
+from dialproof.ivr.metrics.evaluate import evaluate
+from dialproof.ivr.record.call import CallRecord, Kind, Visit
+
+_QUOTED = 400
+
+
+@dataclass(frozen=True)
+class Hearing:
+    witness: Witness
+    agent_name: str
+    run_began: str
+    attempts: Sequence[Attempt]
+    counted: Attempt
+
+    def note(self) -> None:
+        self._nodes()
+        # A call that we cut short, or could not follow, has no value worth waking anyone for.
+        if self._record.verdict in ("pass", "fail") and not self._record.tester_fault:
+            outputs = outputs_of(self.witness.station.db, self.witness.simulation.id)
+            self._rules({output.metric_id: output for output in outputs})
+            if self._record.verdict == "pass":
+                self._targets(outputs)
+
+    @property
+    def _record(self) -> CallRecord:
+        return self.counted.record
+
+    @property
+    def _agent_id(self) -> str:
+        return self.witness.simulation.agent_id
+
+    @property
+    def _is_open(self) -> bool:
+        return self.witness.simulation.hours in (None, "open")
+
+    @cached_property
+    def _steps(self) -> list[tuple[str | None, str]]:
+        """Each node, after the input that led to it."""
+        path, keys = self._record.path, list(reversed(self._record.keys))
+        steps: list[tuple[str | None, str]] = []
+        for before, node in zip([None, *path], path, strict=False):
+            is_next = keys and (keys[-1].source, keys[-1].destination) == (before, node)
+            steps.append((keys.pop().text if is_next else None, node))
+        return steps
+
+    def _route(self, length: int | None = None) -> Route:
+        steps, flow_metric_id = self._steps[:length], self.counted.flow_metric_id
+        name = digest(flow_metric_id, steps)
+        # Out of hours, calls take that flow's paths in turn, whatever their test case.
+        script = script_of(self.witness.simulation.test_case) if self._is_open else None
+        return Route(name, script, flow_metric_id, tuple(node for _, node in steps))
+
+    def _shown(self, length: int | None = None) -> str:
+        (_, first), *rest = self._steps[:length]
+        steps = (
+            f" > {node}" if key is None else f" [{key or 'wait'}] {node}" for key, node in rest
+        )
+        return f"Route: {first}{''.join(steps)}"
+
+    def _nodes(self) -> None:
+        sql = "SELECT subject FROM alerts WHERE agent_id = ? AND state = 'open'"
+        alerted = {node for (node,) in self.witness.station.db.rows(sql, (self._agent_id,))}
+        for length, visit in enumerate(self._record.walk, 1):
+            if visit.status == "passed" and visit.node in alerted:
+                # A prompt that we typed through was heard whole at some time in this run.
+                is_whole = visit.checked_by not in ("opening", "ending")
+                heard_time = self.counted.create_time if is_whole else self.run_began
+                route = self._route(length)
+                for kind in get_args(Kind):
+                    self.witness.right((self._agent_id, kind, visit.node), route, heard_time)
+        for index in self._confirmed():
+            self.witness.wrong(self._fault(index), self._route(index + 1))
+
+    @cached_property
+    def _walks(self) -> list[list[Visit]]:
+        same = self.counted.flow_metric_id, self._record.path
+        return [a.record.walk for a in self.attempts if (a.flow_metric_id, a.record.path) == same]
+
+    def _confirmed(self) -> list[int]:
+        """A node that another attempt heard right is left out, unless no other one failed."""
+        failed = [i for i, visit in enumerate(self._record.walk) if visit.status == "failed"]
+        always = [i for i in failed if all(walk[i].status != "passed" for walk in self._walks)]
+        return always or failed[:1]
+
+    def _fault(self, index: int) -> Fault:
+        visit = self._record.walk[index]
+        count = sum(walk[index].status == "failed" for walk in self._walks)
+        lines = ", ".join(dict.fromkeys(a.record.line for a in self.attempts if a.record.line))
+        detail = [
+            self._shown(index + 1),
+            f"Expected: {visit.expected[:_QUOTED]}",
+            f"Heard: {visit.heard[:_QUOTED] or '(nothing)'}",
+            f"It failed on {count} of {len(self._walks)} calls, on {lines or 'an unnamed line'}.",
+        ]
+        title = f"{self.agent_name}, node {visit.node}"
+        kind = visit.kind or "wording"
+        return Fault(self._agent_id, kind, visit.node, title, visit.why, "\n".join(detail))
+
+    def _targets(self, outputs: Sequence[MetricOutput]) -> None:
+        for output in outputs:
+            if output.passed is False:
+                title = f"{self.agent_name}, metric {output.metric_name}"
+                why = output.explanation or f"Its value was {output.value}."
+                fault = Fault(self._agent_id, "target", output.metric_id, title, why, self._shown())
+                self.witness.wrong(fault, self._route())
+            elif output.status == "COMPLETED" and (output.passed or self._is_open):
+                self.witness.right((self._agent_id, "target", output.metric_id), self._route())
+
+    def _rules(self, outputs: dict[str, MetricOutput]) -> None:
+        for rule in ALERT_RULES.all(self.witness.station.db):
+            fields = rule.fields
+            if not fields.enabled or fields.agent_id not in (None, self._agent_id):
+                continue
+            for name, value in self._measured(fields.metric_id, outputs):
+                if fields.condition.holds(value):
+                    title = f"{self.agent_name}, rule {fields.display_name}"
+                    why = f"{name} is {value}, and the rule alerts on {fields.condition}."
+                    fault = Fault(self._agent_id, "threshold", rule.id, title, why, self._shown())
+                    self.witness.wrong(fault, self._route_of_path())
+                # A call that stopped early may not have got to what crossed the threshold.
+                elif self._record.verdict == "pass":
+                    key: Key = self._agent_id, "threshold", rule.id
+                    self.witness.right(key, self._route_of_path())
+
+    def _route_of_path(self) -> Route:
+        """The same whether or not the call got to the end."""
+        route, record = self._route(), self._record
+        return replace(route, name=digest(route.flow_metric_id, record.path, record.inputs))
+
+    def _measured(
+        self, metric_id: str, outputs: dict[str, MetricOutput]
+    ) -> Iterator[tuple[str, float | str]]:
+        """A rule applies even where the run does not list its metric."""
+        metric = METRICS.find(self.witness.station.db, metric_id)
+        if metric is None or (metric.fields.reads_words and not self._is_open):
+            return
+        if metric_id in outputs:
+            value = outputs[metric_id].value
+        elif not metric.fields.is_flow or metric_id == self.counted.flow_metric_id:
+            value = evaluate(metric.fields, self._record).value
+        else:
+            return
+        if value is not None:
+            yield metric.fields.metric_name, value

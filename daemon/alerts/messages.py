@@ -1,0 +1,79 @@
+"""The words of an alert's messages, and the way to each kind of channel."""
+
+import re
+import socket
+
+from dialproof.config.alerts import About, Channel, Command, Email, Syslog, Webhook
+from dialproof.daemon.alerts.book import Alert
+from dialproof.daemon.store.database import new_id, stamp
+from dialproof.daemon.store.secrets import read_secret
+from dialproof.drivers.notify import command, mail, syslog, webhook
+from dialproof.drivers.notify.message import Event, Message
+
+LABELS: dict[About, str] = {
+    "phone_system": "PHONE SYSTEM FAULT",
+    "tester": "TESTER FAULT",
+    "unclear": "WARNING",
+}
+_CAVEATS: dict[About, str] = {
+    "phone_system": "",
+    "tester": "This is dialproof's own fault. It says nothing about any phone system.",
+    "unclear": "The cause may lie with the phone system, the line or the tester.",
+}
+
+
+def message_of(alert: Alert, event: Event) -> Message:
+    if alert.state == "open":
+        label = "STILL OPEN, " * (event == "reminder") + LABELS[alert.about]
+        headline = f"{label}: {alert.title}: {alert.summary}"
+        lines = [alert.detail, _CAVEATS[alert.about]]
+    else:
+        label = "TESTER " * (alert.about == "tester") + alert.state.upper()
+        headline = f"{label}: {alert.title} ({alert.kind}): {alert.close_reason}"
+        lines = [f"The fault was: {alert.summary}"]
+    lines += [f"Raised at {alert.open_time[:19]}Z.", f"More: dialproof alerts show {alert.id}"]
+    return Message(
+        id=new_id(),
+        event=event,
+        time=stamp(),
+        host=_host(),
+        alert_id=alert.id,
+        about=alert.about,
+        kind=alert.kind,
+        agent_id=alert.agent_id,
+        subject=alert.subject,
+        run_id=alert.run_id or "",
+        simulation_id=alert.simulation_id or "",
+        headline=headline,
+        text="\n".join(filter(None, lines)),
+    )
+
+
+def plain_message(event: Event, headline: str, text: str, kind: str = "") -> Message:
+    """One that belongs to no stored alert."""
+    now, host = stamp(), _host()
+    return Message(
+        id=new_id(), event=event, time=now, host=host, kind=kind, headline=headline, text=text
+    )
+
+
+def deliver(channel: Channel, message: Message) -> str | None:
+    """Blocks. Returns a warning, if any, and raises DialproofError if nothing was delivered."""
+
+    def secret(name: str | None) -> str:
+        return read_secret(name, f"The channel {channel.name!r}") if name else ""
+
+    match channel:
+        case Email():
+            return mail.send(channel, message, secret(channel.password_secret))
+        case Webhook():
+            webhook.send(channel, message, secret(channel.token_secret))
+        case Syslog():
+            syslog.send(channel, message)
+        case Command():
+            command.send(channel, message)
+    return None
+
+
+def _host() -> str:
+    return re.sub(r"[^0-9A-Za-z.-]", "-", socket.gethostname()) or "localhost"

@@ -1,0 +1,90 @@
+"""Reads each stored result once, in the transaction that raises or closes its alerts."""
+
+import logging
+import sqlite3
+import time
+
+from dialproof.daemon.alerts.calls import Hearing
+from dialproof.daemon.alerts.history import note_errors, note_path
+from dialproof.daemon.alerts.ledger import Fault, raise_alert
+from dialproof.daemon.alerts.routes import Witness, settle
+from dialproof.daemon.alerts.watched import scheduled_agents
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.kinds import AGENTS
+from dialproof.daemon.store.resources import Launch
+from dialproof.daemon.store.runs import attempts_of, get_simulation
+
+_LOG = logging.getLogger(__name__)
+# The daemon waits for a chore before it stops, and other writers for a transaction.
+_SLICE_S = 2
+_NEXT = "SELECT * FROM news ORDER BY seq LIMIT 1"
+
+
+def read_news(station: Station) -> None:
+    db, until = station.db, time.monotonic() + _SLICE_S
+    while time.monotonic() < until and db.row(_NEXT):
+        with db.write():
+            # Its run may have been deleted while we waited for the lock.
+            if news := db.row(_NEXT):
+                _read_safely(station, news["run_id"], news["simulation_id"])
+                db.execute("DELETE FROM news WHERE seq = ?", (news["seq"],))
+
+
+def _read_safely(station: Station, run_id: str, simulation_id: str | None) -> None:
+    """One result that cannot be read must not silence every later alert."""
+    try:
+        with station.db.write():
+            _read(station, run_id, simulation_id)
+    except sqlite3.OperationalError:
+        raise
+    except Exception as exc:
+        _LOG.exception("A result cannot be read", extra={"run": run_id, "call": simulation_id})
+        why = f"A result was passed over after {type(exc).__name__}. See the log, and report it."
+        alert_id = raise_alert(station, Fault("", "errors", "", "Alerts", why), run_id=run_id)
+        station.db.update("alerts", alert_id, failing_run=run_id)
+
+
+def _read(station: Station, run_id: str, simulation_id: str | None) -> None:
+    db = station.db
+    [run] = db.rows("SELECT * FROM runs WHERE id = ?", (run_id,))
+    agent = AGENTS.find(db, run["agent_id"])
+    # An upload, an override or a mutation is not the phone system as its users reach it.
+    if not agent or run["source"] == "upload":
+        return
+    if Launch.model_validate_json(run["launch"]).config_overrides:
+        return
+    if simulation_id is None:
+        settle(station, run_id, agent.id)
+        return _note_standing(db, run)
+    simulation = get_simulation(db, simulation_id)
+    if simulation.mutation_id:
+        return
+    name, attempts = agent.fields.display_name, attempts_of(db, simulation_id)
+    witness = Witness(station, simulation, may_raise=run["source"] == "schedule")
+    note_errors(witness, name, attempts)
+    note_path(witness, name)
+    if counted := next((attempt for attempt in attempts if attempt.counts), None):
+        Hearing(witness, name, run["create_time"], attempts, counted).note()
+
+
+def _note_standing(db: Database, run: sqlite3.Row) -> None:
+    sql = "SELECT DISTINCT verdict FROM simulations WHERE run_id = ? AND mutation_id IS NULL"
+    verdicts = {verdict for (verdict,) in db.rows(sql, (run["id"],))}
+    if verdicts & {"fail", "error", "unsure"}:
+        verdict = "fail" if "fail" in verdicts else "unsure"
+    elif verdicts == {"pass"}:
+        verdict = "pass"
+    else:
+        return  # It was cancelled or held back, so the last whole run still stands.
+    last = db.row("SELECT * FROM standings WHERE agent_id = ?", (run["agent_id"],))
+    if last and run["create_time"] < last["run_time"]:
+        return
+    is_mended = last and (last["verdict"], verdict) == ("fail", "pass")
+    if run["source"] == "manual" and not is_mended and run["agent_id"] in scheduled_agents(db):
+        return
+    since = last["since"] if last and last["verdict"] == verdict else run["update_time"]
+    db.execute(
+        "INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?, ?)",
+        (run["agent_id"], verdict, since, run["id"], run["create_time"]),
+    )

@@ -1,0 +1,1 @@
+"""The channels that alerts leave by. Each `send` blocks, and raises NotDelivered."""

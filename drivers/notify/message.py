@@ -1,0 +1,58 @@
+"""What every channel is given."""
+
+import ssl
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel
+
+from dialproof.config.alerts import About
+from dialproof.ivr.errors import TesterError
+
+Event = Literal["raised", "reminder", "recovered", "withdrawn", "test"]
+_LONGEST_LINE = 1000
+
+
+class NotDelivered(TesterError):
+    pass
+
+
+def one_line(text: str) -> str:
+    """Names and what a phone system says must not pass for a header or a log line."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return line if len(line) <= _LONGEST_LINE else f"{line[: _LONGEST_LINE - 3]}..."
+
+
+def _lines(text: str) -> str:
+    return "\n".join(map(one_line, text.split("\n")[:50]))
+
+
+_Line = Annotated[str, AfterValidator(one_line)]
+
+
+class Message(BaseModel):
+    # The same each time that delivery is tried, so that a receiver can drop a repeat.
+    id: str
+    event: Event
+    time: str
+    host: _Line
+    alert_id: str = ""
+    about: About = "tester"
+    kind: str = ""
+    agent_id: str = ""
+    subject: _Line = ""
+    run_id: str = ""
+    simulation_id: str = ""
+    headline: _Line
+    text: Annotated[str, AfterValidator(_lines)]
+
+    @property
+    def is_bad_news(self) -> bool:
+        return self.event in ("raised", "reminder")
+
+
+def trusting(ca_file: Path | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=ca_file)
+    except OSError as exc:
+        raise NotDelivered(f"Cannot read ca_file {ca_file} as PEM certificates: {exc}.") from exc
