@@ -13,7 +13,7 @@ from dialproof.ivr.audio.pcm import Pcm, samples
 from dialproof.ivr.audio.piece import MARGIN, Piece
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Step
-from dialproof.ivr.sound.compare import Print, follow
+from dialproof.ivr.sound.compare import Following, Print, follow
 from dialproof.ivr.text.expected import Expected, Word
 from dialproof.ivr.text.normal import tokens
 from dialproof.ivr.text.slots import slots_in
@@ -27,6 +27,7 @@ Signature = tuple[tuple[str, str], ...]
 NEAR = 0.7
 # Sound that outlasts the approved recording by more than this may be an added word.
 _OVERHANG = samples(0.12)
+_LONGEST_FADE = samples(0.25)
 _AN_OPTION = samples(1.2)
 _FRINGE = samples(1.3)
 
@@ -175,12 +176,12 @@ def _recorded_shares(
         if (start := heard.speech_after(at)) is None:
             break
         takes = [(w, approved(due.step.node.id, w.text)) for w in due.wordings if not due.varies]
-        found = [(w, follow(take, heard.after(start))) for w, take in takes if take]
-        if whole := [(f.end_sample, wording) for wording, f in found if f.whole]:
+        found = [(w, take, follow(take, heard.after(start))) for w, take in takes if take]
+        if whole := [(_faded(take, f), wording) for wording, take, f in found if f.whole]:
             length, wording = max(whole, key=lambda pair: pair[0])
             at = start + length
             shares.append(Share(due, wording, "recording", start, at))
-        elif any(following.so_far for _, following in found):
+        elif any(following.so_far for *_, following in found):
             return shares, at, True
         elif due.may_be_absent:
             shares.append(not_heard(due))
@@ -189,6 +190,12 @@ def _recorded_shares(
     while shares and shares[-1].state == "absent":
         shares.pop()
     return shares, at, False
+
+
+def _faded(take: Print, following: Following) -> int:
+    """Where the prompt ends. The ear hears a last "s" that is too faint to be compared."""
+    rest = len(take.pcm) - MARGIN - following.approved_sample
+    return following.end_sample + max(0, min(rest, _LONGEST_FADE))
 
 
 def read_without_words(dues: Sequence[Due], heard: Heard, approved: Approved) -> Reading:

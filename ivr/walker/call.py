@@ -34,6 +34,7 @@ ENDINGS: dict[str, str] = {
     ToneKind.FAX: "a fax or modem tone",
     ToneKind.HOWLER: "off-hook warning tone",
 }
+RINGS = (Signal.RINGING, ToneKind.RINGBACK)
 _DIAL_TONES = (Signal.DIAL_TONE, ToneKind.DIAL)
 # A beep can sound like the start of dial tone; this is how long we wait to see.
 _BEEP = samples(2.0)
@@ -95,6 +96,11 @@ class Call:
     def is_speaking(self) -> bool:
         piece = self.ear.open_piece()
         return piece is not None and not piece.music
+
+    def music_after(self, sample: int) -> tuple[Piece, ...]:
+        """With any that is still playing."""
+        pieces = filter(None, [*self.pieces, self.ear.open_piece()])
+        return tuple(piece for piece in pieces if piece.music and piece.end_sample > sample)
 
     async def tick(self) -> None:
         """Take one frame."""
@@ -214,7 +220,7 @@ class Call:
         self.events.append(event)
         if kind == Signal.ANSWERED:
             self.answered_at = at
-        elif kind in (Signal.RINGING, ToneKind.RINGBACK):
+        elif kind in RINGS:
             self._heard_ringback |= kind == ToneKind.RINGBACK
             self.rings.append(self.now)
         elif kind in _DIAL_TONES and not (self.pieces or self.rings or self.answered_at):

@@ -63,6 +63,9 @@ class Marker:
                 since = share.end_sample - MARGIN if share.came else turn.spoken_until
                 wait = samples(self._tester.timing.prompt_timeout_s)
                 await outcomes.check_ending(walk[at], node, call, since, wait)
+                # A hang-up is known too late to be timed.
+                if node.expect == "transfer" and walk[at].checked_by == "ending":
+                    self._check_timing(walk[at], turn, index)
         self.gradings.append(asyncio.create_task(self._remember(turn, self.gradings[earlier:])))
         return turn.end != "overlong" and not (call.ending and turn.stopped_short)
 
@@ -111,11 +114,14 @@ class Marker:
             executor = tester.urgent if urgent else tester.background
             loop = asyncio.get_running_loop()
             visit = await loop.run_in_executor(executor, tester.grader.visit, *arguments)
-        due = turn.due_from(visit.start_sample, index)
-        outcomes.check_response(visit, share.due.step.node, due)
-        if previous and turn.key:
-            outcomes.check_not_timed_out(visit, turn.key, previous, tester.grader.flow)
+        self._check_timing(visit, turn, index)
         self._walk[turn.leg.first + index] = visit
+
+    def _check_timing(self, visit: Visit, turn: Turn, index: int) -> None:
+        due = turn.due_from(visit.start_sample, index)
+        outcomes.check_response(visit, turn.leg.steps[index].node, due)
+        if (previous := _previous(turn, index)) and turn.key:
+            outcomes.check_not_timed_out(visit, turn.key, previous, self._tester.grader.flow)
 
     async def _remember(self, turn: Turn, gradings: Sequence[asyncio.Task[None]]) -> None:
         await asyncio.gather(*gradings)

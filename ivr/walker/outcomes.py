@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from dialproof.ivr.audio.frame import Signal
 from dialproof.ivr.audio.pcm import samples, seconds
-from dialproof.ivr.audio.piece import MARGIN
+from dialproof.ivr.audio.piece import MARGIN, Piece
 from dialproof.ivr.audio.tones import ToneKind
 from dialproof.ivr.flow.model import Flow, Node
 from dialproof.ivr.grading.reading import Share
 from dialproof.ivr.grading.routing import after_time_out
 from dialproof.ivr.record.call import Input, Kind, Visit
-from dialproof.ivr.walker.call import ENDINGS, Call
+from dialproof.ivr.walker.call import ENDINGS, RINGS, Call
 from dialproof.ivr.walker.turn import Turn
 
 # After this much sound with no words in it, "silence" would be the wrong complaint.
@@ -20,9 +20,10 @@ _CUT_OFF = samples(2.0)
 _TONE_REPORTED = samples(4.5)
 # A menu that is still there speaks again within this of its time-out.
 _SIGN_OF_LIFE = samples(3.0)
-# How near to a menu's time-out a prompt must come to be taken for its result.
+# A prompt that comes this little before a menu's time-out may be its result.
 _AT_TIME_OUT_S = 0.8
 _PROMPT_REACTION_S = 1.5
+_A_PAUSE = samples(0.2)
 _REFUSALS = (ToneKind.SIT, ToneKind.FAX, Signal.REJECTED, Signal.NO_ANSWER)
 
 
@@ -47,7 +48,7 @@ def never_came(call: Call, turn: Turn, share: Share) -> Visit:
     elif call.ending:
         kind: Kind = "not_answered" if call.ending.kind in _REFUSALS else "hangup"
         visit.fail(kind, f"The call ended before {node.id!r}: {ENDINGS[call.ending.kind]}.")
-    elif any(piece.music and piece.end_sample > since for piece in call.pieces):
+    elif call.music_after(since):
         visit.fail("silence", f"Only music for {waited}, where {node.id!r} should speak.")
     else:
         visit.fail("silence", f"Silence for {waited}, where {node.id!r} should speak.")
@@ -111,39 +112,68 @@ def check_not_timed_out(visit: Visit, key: Input, previous: Node, flow: Flow) ->
     if visit.status != "passed" or key.delay_seconds is None:
         return
     quiet_s = key.delay_seconds + seconds(visit.start_sample + MARGIN - key.start_sample)
+    anyway = {text for node in after_time_out(flow, previous) for text in flow.by_id[node].wordings}
     if (
-        visit.node in after_time_out(flow, previous)
-        and abs(quiet_s - previous.input_timeout_seconds) < _AT_TIME_OUT_S
+        anyway.intersection(flow.by_id[visit.node].wordings)
+        # The real time-out may be longer than the flow's.
+        and quiet_s > previous.input_timeout_seconds - _AT_TIME_OUT_S
         and (visit.response_seconds or 0) > _PROMPT_REACTION_S
     ):
         visit.status, visit.key_ignored, visit.approvable = "unsure", True, False
-        visit.why = f"It came just as {previous.id!r} timed out, so {key.text} may have no effect."
+        visit.why = (
+            f"It came so late that {previous.id!r} may have timed out, and {key.text} had no "
+            "effect. If that menu waits longer, set its input_timeout_seconds."
+        )
+
+
+def check_in_service(walk: Sequence[Visit], call: Call) -> None:
+    """Busy tone after the last prompt is how a call ends. This tone is a route to nowhere."""
+    if call.ending and call.ending.kind == ToneKind.SIT and walk[-1].status == "passed":
+        walk[-1].fail("routing", f"After {walk[-1].node!r} came {ENDINGS[ToneKind.SIT]}.")
+
+
+def _transfer_at(call: Call, since: int) -> int | None:
+    """Where ringing or hold music began."""
+    rings = [e.start_sample for e in call.events if e.kind in RINGS and e.end_sample > since]
+    music = [piece.start_sample for piece in call.music_after(since)]
+    return min([*rings, *music], default=None)
 
 
 async def check_ending(visit: Visit, node: Node, call: Call, since: int, wait: int) -> None:
     """Wait for the transfer or hang-up that a node expects."""
-
-    def is_transferred() -> bool:
-        music = (piece.music and piece.end_sample > since for piece in call.pieces)
-        return any(ring > since for ring in call.rings) or any(music)
-
-    while not (call.ending or is_transferred()) and call.now - since < wait:
+    while not call.ending and _transfer_at(call, since) is None and call.now - since < wait:
         await call.tick()
-    waited = f"{seconds(wait):g} s"
+    waited, transfer = f"{seconds(wait):g} s", _transfer_at(call, since)
     visit.start_sample, visit.end_sample = visit.start_sample or since, visit.end_sample or call.now
-    if node.expect == "hangup" and is_transferred():
+    more = [p for p in call.pieces if p.start_sample > since]
+    is_fax = call.ending is not None and call.ending.kind == ToneKind.FAX
+    if node.expect == "hangup" and (transfer is not None or is_fax):
         visit.fail("routing", "It should hang up, but the call was transferred.")
     elif node.expect == "hangup" and not call.ending:
         # An analogue line often gives no sign of a hang-up, so this proves nothing.
-        if call.signals_answer or any(piece.start_sample > since for piece in call.pieces):
+        if call.signals_answer or more:
             visit.fail("hangup", f"It should hang up, but was still there after {waited}.")
         else:
             visit.status, visit.approvable = "unsure", False
             visit.why = f"No sign of a hang-up in {waited}, but this line may not give one."
-    elif node.expect == "transfer" and not is_transferred():
+    elif node.expect == "transfer" and transfer is None:
         if call.ending:
             visit.fail("hangup", f"It should transfer the call: {ENDINGS[call.ending.kind]}.")
         else:
             visit.fail("routing", f"It should transfer, but nothing rang in {waited}.")
+    elif said := [p for p in more if _is_message_before(p, transfer or call.now)]:
+        visit.status, visit.approvable = "unsure", False
+        at = f"{seconds(said[0].start_sample):.1f} s"
+        visit.why = f"More was said at {at}, before the {node.expect}. Hear the recording."
     elif not visit.checked_by and visit.status != "unsure":
         visit.status, visit.checked_by, visit.why = "passed", "ending", f"The {node.expect} came."
+        if transfer is not None:
+            visit.start_sample = max(since, transfer - MARGIN)
+
+
+def _is_message_before(piece: Piece, sample: int) -> bool:
+    """The opening of hold music may pass for speech, but no pause follows it."""
+    return (
+        len(piece.pcm) > _UNINTELLIGIBLE + 2 * MARGIN
+        and piece.end_sample - MARGIN < sample - _A_PAUSE
+    )

@@ -120,11 +120,7 @@ class Turn:
         if self._by_sound and self.heard.pieces and not self.reading.complete:
             self._by_sound = False
             await self._read(self.heard.pieces)
-        self.heard = replace(self.heard, music=self._music())
-
-    def _music(self) -> tuple[Piece, ...]:
-        pieces = filter(None, [*self._call.pieces, self._call.ear.open_piece()])
-        return tuple(p for p in pieces if p.music and p.end_sample > self.start_sample)
+        self.heard = replace(self.heard, music=call.music_after(self.start_sample))
 
     def _is_leftover(self, piece: Piece) -> bool:
         """The menu before had begun to speak again when our key cut it off."""
@@ -158,7 +154,8 @@ class Turn:
     async def _read(self, pieces: Sequence[Piece]) -> None:
         call, grader = self._call, self._tester.grader
         start, end = pieces[0].start_sample, pieces[-1].end_sample
-        heard = Heard(tuple(pieces), Piece(start, call.ear.audio(start, end)), music=self._music())
+        music = call.music_after(self.start_sample)
+        heard = Heard(tuple(pieces), Piece(start, call.ear.audio(start, end)), music=music)
         reading = None
         if self._by_sound:
             work = asyncio.to_thread(read_sound, self.dues, heard, grader.approved)

@@ -8,11 +8,13 @@ from click.testing import CliRunner
 
 from dialproof.config.folders import ASTERISK_SOUNDS, data_dir
 from dialproof.daemon.cli.approve import command
+from dialproof.daemon.runs.simulated import NUMBER
 from dialproof.drivers.sim.options import Faults
 from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.errors import EngineError, InputError
 from support.calls import DEEP, MENU, WHISPER, dial, ends, menu, says, sound, spliced
 from support.cli import dialproof
+from support.daemon import bench, ended, running
 from support.flows import edge, flow_of
 
 FOREIGN = {
@@ -177,3 +179,23 @@ def test_a_damaged_recording_is_our_fault(approved):
 def test_nothing_to_approve():
     done = dialproof("approve")
     assert done.returncode == 2 and "no run yet" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "flow, number", [(MENU, "5550199"), (menu(name="Branch"), NUMBER)], ids=["number", "name"]
+)
+def test_another_system_is_neither_passed_nor_failed_by_these_recordings(approved, flow, number):
+    other = Faults(wording={"saved": "Your message has been saved!"})
+    done = dial(flow, other, number=number, paths=[0], model="none")
+    assert (done.verdicts, evidence(done)) == (["unsure"], [None, None])
+    approve("--yes")
+    assert dial(flow, other, number=number, paths=[0], model="none").verdicts == ["pass"]
+    assert dial(MENU, paths=[0], model="none").verdicts == ["pass"]
+
+
+def test_the_daemon_uses_the_same_recordings_however_the_number_is_written():
+    dial(MENU, number="555-0100")
+    approve()
+    with bench(model="none") as (_, site), running(site.station):
+        run = ended(site.station, site.launch().id)
+    assert run.verdict == "pass"

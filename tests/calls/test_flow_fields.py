@@ -3,15 +3,13 @@
 import numpy as np
 import pytest
 
-from dialproof.config.folders import ASTERISK_SOUNDS
 from dialproof.drivers.audiofile import read_audio
 from dialproof.drivers.sim.options import Faults, Habits
 from dialproof.ivr.audio.pcm import join, samples, silence, to_pcm
-from support.calls import TEXTS, WHISPER, dial, ends, menu, says, sound, spliced
+from support.calls import MUSIC, TEXTS, WHISPER, dial, ends, menu, says, sound, spliced
 from support.flows import edge, end, flow_of
 
 MAIN, SAVED = says("main", "vm-tocallnum"), ends("saved", "vm-msgsaved")
-MUSIC = sorted((ASTERISK_SOUNDS.parent / "moh").glob("*.wav"))
 
 
 def behind_key(*nodes, **fields):

@@ -17,10 +17,11 @@ from dialproof.drivers.sim.options import Faults, Habits
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.grading.prompt import transcribe
 from support.calls import DEEP, dial, ends, job, says, settings, sound, spliced, system
-from support.cli import dialproof
+from support.cli import dialproof, started
 from support.engines import vosk_model
 from support.flows import edge, flow_of
 from support.rigs import multimon_keys
+from support.sim import wait_until
 
 PIN = "739184"
 SPELT = [f"digits/{digit}" for digit in PIN]
@@ -123,15 +124,16 @@ def test_one_rejection_suspends_a_secret_until_it_is_reset():
     again = dial(ACCOUNT, habits=BANK)
     assert (again.run.verdict, again.logs) == ("not_run", [])
     assert "secrets reset pin" in again.calls[0].why
-    assert "pin: it was not accepted" in dialproof("secrets", "list").stdout
+    assert "pin: it was not seen to be accepted" in dialproof("secrets", "list").stdout
     assert dialproof("secrets", "reset", "pin").returncode == 0
     assert dial(ACCOUNT, habits=BANK, paths=[0]).verdicts == ["pass"]
 
 
-def test_a_run_stopped_before_the_answer_to_a_secret_suspends_it():
+@pytest.mark.parametrize("at, suspended", [("login", []), ("main", ["pin"]), ("saved", [])])
+def test_a_stopped_run_suspends_a_secret_only_if_it_had_no_answer(at, suspended):
     class Stop(Progress):
         def at_node(self, call, line, node):
-            if node == "main":
+            if node == at:
                 run.cancel()
 
     async def stopped(work):
@@ -142,7 +144,30 @@ def test_a_run_stopped_before_the_answer_to_a_secret_suspends_it():
     run = None
     with system(ACCOUNT, habits=BANK) as sim, pytest.raises(asyncio.CancelledError):
         asyncio.run(stopped(job(ACCOUNT, sim.lines, lockstep=True).run(Stop())))
-    assert Suspensions(data_dir()).reason("pin")
+    assert list(Suspensions(data_dir()).all()) == suspended
+
+
+@pytest.mark.realtime
+def test_a_tester_that_is_killed_does_not_send_its_secret_again(tmp_path):
+    flow = tmp_path / "account.json"
+    flow.write_text(ACCOUNT.model_dump_json(exclude_defaults=True))
+    # Silence after the PIN gives the kill a whole time-out in which to land.
+    with system(ACCOUNT, Faults(silent=frozenset({"main"})), BANK, lockstep=False) as sim:
+        options = ("--number", "5550100", "--modem", sim.lines[0].device, "--model", vosk_model())
+        with started("test", flow, *options) as tester:
+            wait_until(lambda: sim.system.calls and sim.system.calls[0].keys, 120)
+            assert Suspensions(data_dir()).all() == {}
+            tester.kill()
+        wait_until(lambda: sim.system.calls[0].on_hook)
+    again = dial(ACCOUNT, habits=BANK)
+    assert (again.run.verdict, again.logs) == ("not_run", [])
+
+
+def test_a_secret_is_not_sent_if_a_rejection_could_not_be_noted():
+    data_dir().mkdir(parents=True)
+    (data_dir() / "secrets").touch()
+    done = dial(ACCOUNT, habits=BANK, paths=[0])
+    assert (done.verdicts, done.logs) == (["error"], []) and "'pin' is not sent" in done.call.why
 
 
 @pytest.mark.parametrize("model", ["vosk", "none"])

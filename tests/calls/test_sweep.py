@@ -33,7 +33,7 @@ BROKEN = {
     ("cpcmreg", "no_audio"): "audio",
     ("cell_dtmf", "lost"): "No key had any effect",
     ("audio_writes", "stalled"): "stopped taking our audio",
-    ("device", "mute"): "not answer",
+    ("device", "mute"): "answers AT commands",
     ("device", "unplugged"): "unplugged",
     ("device", "wedged"): "Unplug it",
 }

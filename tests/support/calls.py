@@ -5,7 +5,7 @@ import contextlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from dialproof.config.folders import ALLISON, EXAMPLES, data_dir
+from dialproof.config.folders import ALLISON, ASTERISK_SOUNDS, EXAMPLES, data_dir
 from dialproof.config.settings import Settings
 from dialproof.daemon.runs.flow_run import FlowRun, Progress
 from dialproof.daemon.runs.simulated import NUMBER, simulated
@@ -19,6 +19,7 @@ from support.engines import vosk_model
 from support.flows import edge, flow_of
 
 WHISPER = "whisper-tiny.en"
+MUSIC = sorted((ASTERISK_SOUNDS.parent / "moh").glob("*.wav"))
 # What Asterisk's recordings say.
 TEXTS = {
     "agent-incorrect": "Login incorrect. Please enter your agent number followed by the pound key.",
@@ -145,14 +146,14 @@ class Dialled:
         )
 
 
-def job(flow, lines, *, paths=None, model="vosk", config=None, data=None, **options):
+def job(flow, lines, *, paths=None, model="vosk", config=None, data=None, number=NUMBER, **options):
     """`paths` picks some of the flow's paths by index, and may repeat them."""
     plan = plan_paths(flow)
     if paths is not None:
         plan = Plan([plan.paths[index] for index in paths], plan.not_verified)
     model = str(vosk_model()) if model == "vosk" else model
     config, data = config or Settings(), data or data_dir()
-    return FlowRun(flow, plan, NUMBER, lines, config, data, model, **options)
+    return FlowRun(flow, plan, number, lines, config, data, model, **options)
 
 
 @contextlib.contextmanager
