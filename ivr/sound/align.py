@@ -37,7 +37,7 @@ class Path:
 
     @cached_property
     def paired(self) -> Flags:
-        return np.minimum(self.heard, self.approved) != NOTHING
+        return np.asarray(np.minimum(self.heard, self.approved) != NOTHING)
 
     @cached_property
     def heard_samples(self) -> Indices:

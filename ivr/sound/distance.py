@@ -23,6 +23,9 @@ _DB = np.float32(10 / np.log(10))
 _CUT_OFF = 4  # A band that is this many times weaker than most.
 _OVERHANG = 7  # In slices.
 _CUT_DB = 4
+_LONGEST_LOSS = 6  # In slices.
+_AGREES_DB = 2.5
+_AGREES_WELL_DB = 1.5  # Any more, and dropped packets would bend a similar word into place.
 _BLUR = blur_matrix(1.0)
 _SMOOTH = 2 * _BLUR - _BLUR @ _BLUR  # Keeps the slope at a filter's edge.
 
@@ -45,7 +48,7 @@ class Distance:
 
 def _along(spectrum: Spectrum, slices: Indices) -> Floats:
     """The power above the noise, slice by slice."""
-    power = np.maximum(spectrum.power.take(slices, axis=0) - spectrum.noise, 0)
+    power: Floats = np.maximum(spectrum.power.take(slices, axis=0) - spectrum.noise, 0)
     power[slices == NOTHING] = 0
     return power
 
@@ -94,7 +97,9 @@ def measure(approved: Spectrum, heard: Spectrum, path: Path) -> Distance:
         invented = _comfort_noise(spectrum)[slices] & (other < 0)
         apart[invented], own[invented] = 0, other[invented]
     made_up = _made_up(approved, heard, path, heard_db, approved_db)
-    lost = made_up | _lost(path, apart, heard_db, approved_db)
+    lost = (
+        made_up | _lost(path, apart, heard_db, approved_db) | _dropped(path, apart, level > hidden)
+    )
     apart[made_up] = 0
     lasting = np.zeros_like(apart)
     lasting[~lost] = np.sort(around(apart[~lost], 7), axis=1)[:, 6]
@@ -162,7 +167,7 @@ def _made_up(
     """Concealed packets. A gap beside speech that only one side has is a pause or a cut instead."""
     made_up = concealed(heard)[path.heard] | concealed(approved)[path.approved]
     one_sided = (np.maximum(heard_db, approved_db) > 3) & (np.abs(heard_db - approved_db) > 15)
-    one_sided &= ~(made_up & path.paired)
+    one_sided &= ~made_up
     for start, stop in runs(made_up):
         made_up[start:stop] = one_sided[max(start - 5, 0) : stop + 5].sum() < 3
     return made_up
@@ -176,8 +181,20 @@ def _lost(path: Path, apart: Floats, heard_db: Floats, approved_db: Floats) -> F
     for start, stop in runs(gaps):
         splash = int(path.paired[start])  # A hole's edges click; a dropped packet leaves none.
         start, stop = start - splash, stop + splash
-        if stop - start <= 6 + 2 * splash and start >= 4 and stop + 4 <= len(lost):
+        if stop - start <= _LONGEST_LOSS + 2 * splash and start >= 4 and stop + 4 <= len(lost):
             before, after = slice(start - 4, start), slice(stop, stop + 4)
-            if max(sorted(apart[side])[2] for side in (before, after)) < 2.5:
+            if max(sorted(apart[side])[2] for side in (before, after)) < _AGREES_DB:
                 lost[start:stop] = audible[before].any() or audible[after].any()
     return lost
+
+
+def _dropped(path: Path, apart: Floats, audible: Flags) -> Flags:
+    """Packets left out with no gap. Several may lie close together, so it looks further around."""
+    dropped = np.zeros(len(apart), np.bool_)
+    witness = path.paired & audible
+    for start, stop in runs(~path.paired):
+        if stop - start <= _LONGEST_LOSS and witness[start - 1 : stop + 1].sum() == 2:
+            near = slice(max(start - 15, 0), stop + 15)
+            if np.median(apart[near][witness[near]]) < _AGREES_WELL_DB:
+                dropped[start - 1 : stop + 1] = True
+    return dropped

@@ -13,7 +13,7 @@ import numpy as np
 
 from dialproof.ivr.sound.align import align
 from dialproof.ivr.sound.distance import measure
-from dialproof.ivr.sound.spectrum import Spectrum, around, runs
+from dialproof.ivr.sound.spectrum import Floats, Spectrum, around, runs
 from dialproof.ivr.sound.waveform import MOST_PAIRS, coherence
 
 Kind = Literal["changed", "added", "missing"]
@@ -26,6 +26,7 @@ _LEAST_LOUD_DB = 4
 _MOST_LOST = 0.35
 _SPOT = 8
 _LONGEST_DROPOUT = 22
+_LONGEST_SPLICE = 12  # In slices. No word is this short.
 _LONGEST_FAINT = 30
 _SHORTEST_TAKE = 15  # In slices. One lost packet can put less than this out of phase.
 _FAINT_DB = 11
@@ -92,7 +93,8 @@ class Evidence:
         reach = MOST_PAIRS // 2
         shared = np.minimum(distance.heard_db, distance.approved_db)[:stop].clip(0) * usable
         strength = around(shared, reach).sum(axis=1) + 1e-6
-        fits, strengths = [], []
+        fits: list[Floats] = []
+        strengths: list[float] = []
         while len(fits) < 5 and strength.max() > (strengths[0] / 3 if strengths else 0):
             at = int(strength.argmax())
             span = slice(max(at - reach, 0), min(at + reach + 1, stop))
@@ -120,18 +122,21 @@ class Evidence:
         return "missing" if approved > 2.5 * heard else "changed"
 
     def _line_could_do(self, start: int, stop: int) -> bool:
-        """A dropout that keeps the timing, or a faint noise in a pause."""
+        """A dropout in mid-word, or a faint noise or echo in a pause."""
         distance = self.distance
         quieter = np.minimum(distance.heard_db, distance.approved_db)
-        if stop - start > _LONGEST_FAINT or np.median(quieter[start:stop]) > -3:
+        alone = quieter[start:stop] <= -3
+        if stop - start > _LONGEST_FAINT or 2 * alone.sum() < len(alone):
             return False
         if min(quieter[:start].max(initial=0), quieter[stop:].max(initial=0)) < _CLEAR_DB:
             return False
-        if distance.louder_db[start:stop].max() < distance.loud_db - _FAINT_DB:
+        if stop - start <= _LONGEST_SPLICE:
+            return True
+        if distance.louder_db[start:stop][alone].max() < distance.loud_db - _FAINT_DB:
             return True
         near = slice(max(start - 3, 0), stop + 3)
         return (
             stop - start <= _LONGEST_DROPOUT
-            and (~self.path.paired[near]).sum() <= 1
+            and (~self.path.paired[near]).sum() <= _LONGEST_SPLICE
             and min(quieter[near][:4].max(), quieter[near][-4:].max()) > 0
         )

@@ -70,6 +70,25 @@ def test_bursts_of_lost_packets_are_forgiven(menu, repeated):
     assert compare(Print(menu), packets.ravel()).verdict == "match"
 
 
+@pytest.mark.parametrize("packet", [FRAME, samples(0.03)])
+def test_packets_left_out_close_together_are_forgiven(menu, packet):
+    packets = menu[: len(menu) // packet * packet].reshape(-1, packet)
+    kept = ~np.isin(np.arange(len(packets)) % 40, (20, 24))
+    assert compare(Print(menu), packets[kept].ravel()).verdict == "match"
+
+
+@pytest.mark.parametrize("at_s", [0.5, 1.0, 1.5, 2.0, 2.5])
+def test_a_splice_too_short_for_a_word_is_no_mismatch(menu, at_s):
+    heard = join([menu[: samples(at_s)], menu[samples(at_s + 0.09) :]])
+    assert compare(Print(menu), heard).verdict != "mismatch"
+
+
+def test_a_packet_repeated_to_gain_time_is_forgiven(menu):
+    at = int(np.abs(menu).argmax()) // FRAME * FRAME
+    heard = join([menu[:at], *[menu[at - FRAME : at]] * 5, menu[at:]])
+    assert compare(Print(menu), heard).verdict == "match"
+
+
 def test_losing_half_of_the_audio_is_no_match(menu):
     kept = np.arange(len(menu)) // (4 * FRAME) % 2 == 0
     assert compare(Print(menu), to_pcm(menu * kept)).verdict != "match"
