@@ -153,7 +153,12 @@ class Worker:
             self._on_event(event)
         self._jobs = [asyncio.create_task(job(call)) for job in (self._listen, self._transmit)]
         for task in self._jobs:
-            task.add_done_callback(lambda task: task.cancelled() or self._channel.close())
+            task.add_done_callback(self._on_job_done)
+
+    def _on_job_done(self, task: asyncio.Task[None]) -> None:
+        """A job ends only at a hang-up. If it broke, the line must learn that the stack is gone."""
+        if not task.cancelled():
+            self._channel.close()
 
     async def _hang_up(self, _: Message) -> None:
         """Waits for the far end to agree, or the next call could find this one in its way."""
