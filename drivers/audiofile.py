@@ -1,9 +1,11 @@
 """Sound files, converted to and from the one internal format."""
 
+import io
 import re
 from pathlib import Path
 
 import numpy as np
+import numpy.typing as npt
 import soundfile
 import soxr
 
@@ -44,7 +46,7 @@ def _samples(sound: soundfile.SoundFile, channel: int | None) -> Pcm:
     parts = []
     while True:
         data = np.nan_to_num(sound.read(_BLOCK, dtype="float32", always_2d=True)).clip(-1, 1)
-        mono = data.mean(axis=1) if channel is None else data[:, channel]
+        mono = _mixed(data) if channel is None else data[:, channel]
         last = len(data) < _BLOCK
         if sound.samplerate != RATE:
             mono = resampler.resample_chunk(np.ascontiguousarray(mono), last)
@@ -53,6 +55,15 @@ def _samples(sound: soundfile.SoundFile, channel: int | None) -> Pcm:
             return join(parts)
 
 
+def _mixed(data: npt.NDArray[np.float32]) -> npt.NDArray[np.float32]:
+    """A channel wired the other way round would cancel the first, so it is turned over."""
+    first = data[:, :1]
+    opposed = (data * first).sum(axis=0) < -0.5 * (first * first).sum()
+    return np.asarray(np.where(opposed, -data, data).mean(axis=1))
+
+
 def write_audio(path: Path, *channels: Pcm) -> None:
-    with path.open("wb") as stream:
-        soundfile.write(stream, np.column_stack(channels), RATE, "PCM_16", format="WAV")
+    # In memory first, because soundfile does not pass on a full disk's OSError.
+    encoded = io.BytesIO()
+    soundfile.write(encoded, np.column_stack(channels), RATE, "PCM_16", format="WAV")
+    path.write_bytes(encoded.getbuffer())
