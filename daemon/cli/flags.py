@@ -1,6 +1,7 @@
 """From options and a JSON file to the fields of a resource."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, Any
@@ -19,6 +20,10 @@ Data = dict[str, Any]
 _MAX_FILE_BYTES = 2 * MAX_BYTES
 # `show --json` prints these, so its output can be edited and given back.
 _READ_ONLY = {"id", "create_time", "update_time"}
+_OPERATORS = {"<=": "lte", ">=": "gte", "!=": "neq", "<": "lt", ">": "gt", "=": "eq"}
+_COMPARISON = re.compile(
+    rf"\s*({'|'.join([*_OPERATORS, *_OPERATORS.values()])})\s*(-?\d*\.?\d+)\s*"
+)
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,15 @@ def apply(db: Database, flags: Sequence[Flag], given: Mapping[str, Any], data: D
                     place[parent] = {}
                 place = place[parent]
             place[last] = new
+
+
+def comparison(option: str, text: str | None) -> Data | None:
+    if text is None:
+        return None
+    if not (found := _COMPARISON.fullmatch(text.lower())):
+        raise InputError(f'{option} {text!r} is not a comparison and a number, such as "<= 2.5".')
+    operator = _OPERATORS.get(found[1], found[1])
+    return {"comparison_operator": operator, "target_float": float(found[2])}
 
 
 def read_object(stream: IO[bytes]) -> Data:

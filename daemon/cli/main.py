@@ -12,9 +12,12 @@ from dialproof.ivr.errors import DialproofError, InputError
 # Each command loads only when it is run, so that `flow check` does not wait for an engine.
 COMMANDS = (
     "agents",
+    "alert-rules",
+    "alerts",
     "approve",
     "backup",
     "bench",
+    "check",
     "demo",
     "doctor",
     "flow",

@@ -1,6 +1,5 @@
 """`dialproof metrics`: what is measured on each call, starting with the flow itself."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
@@ -8,7 +7,7 @@ from typing import get_args
 import click
 
 from dialproof.daemon.cli import options
-from dialproof.daemon.cli.flags import DESCRIPTION, TAG, Data, Flag
+from dialproof.daemon.cli.flags import DESCRIPTION, TAG, Data, Flag, comparison
 from dialproof.daemon.cli.resources import Resource, document, say
 from dialproof.daemon.cli.stored import opened, print_json, print_table
 from dialproof.daemon.runs.configuration import flow_of
@@ -30,9 +29,6 @@ from dialproof.ivr.metrics.definition import (
     Metric,
 )
 
-_OPERATORS = {"<=": "lte", ">=": "gte", "!=": "neq", "<": "lt", ">": "gt", "=": "eq"}
-_TARGET = re.compile(rf"\s*({'|'.join([*_OPERATORS, *_OPERATORS.values()])})\s*(-?\d*\.?\d+)\s*")
-
 
 def _flow(path: Path) -> Data:
     flow = read_flow(path).model_dump(mode="json", exclude_defaults=True)
@@ -44,12 +40,7 @@ def _of_type(metric_type: str, field: str) -> Callable[[object], Data]:
 
 
 def _target(text: str | None) -> Data:
-    if text is None:
-        return {"target_condition": None}
-    if not (found := _TARGET.fullmatch(text.lower())):
-        raise InputError(f'--target {text!r} is not a comparison and a number, such as "<= 2.5".')
-    operator = _OPERATORS.get(found[1], found[1])
-    return {"target_condition": {"comparison_operator": operator, "target_float": float(found[2])}}
+    return {"target_condition": comparison("--target", text)}
 
 
 def _complete(station: Station, data: Data) -> None:
