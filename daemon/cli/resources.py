@@ -77,7 +77,7 @@ class Resource(Generic[F]):
         name, to_create, to_update = self.example
         flags = [*(flag.as_option() for flag in self.flags), FILE]
         owner = [flag.as_option() for flag in self._owner_flags()]
-        target = click.Argument(["target"], metavar="NAME")
+        which = click.Argument(["which"], metavar="NAME")
         rename = click.Option(["--name"], help="A new name.")
 
         def add(
@@ -95,11 +95,11 @@ class Resource(Generic[F]):
         new = click.Argument(["name"], required=False), *flags
         add("create", self._create, f"Add a new {noun}.", f"{name} {to_create}", *new)
         filter_by(add("list", self._list, f"Show the {noun}s.", "", *owner))
-        add("show", self._show, f"Show one {noun}, by its name or id.", name, target, *owner)
+        add("show", self._show, f"Show one {noun}, by its name or id.", name, which, *owner)
         text = 'Change the fields that are given. An empty value, "", resets one.'
-        add("update", self._update, text, f"{name} {to_update}", target, rename, *flags)
+        add("update", self._update, text, f"{name} {to_update}", which, rename, *flags)
         text = f"Delete one {noun}. Past runs keep their results."
-        yes(add("delete", self._delete, text, name, target, *owner))
+        yes(add("delete", self._delete, text, name, which, *owner))
         return group
 
     def _owner_flags(self) -> list[Flag]:
@@ -110,8 +110,8 @@ class Resource(Generic[F]):
         apply(db, self._owner_flags(), given, data)
         return list(filter(None, data.values()))
 
-    def _find(self, db: Database, target: str, given: Data) -> Stored[F]:
-        return named(db, self.kind, target, *self._owners(db, given))
+    def _find(self, db: Database, which: str, given: Data) -> Stored[F]:
+        return named(db, self.kind, which, *self._owners(db, given))
 
     def _create(
         self,
@@ -135,7 +135,7 @@ class Resource(Generic[F]):
     def _update(
         self,
         station: Station,
-        target: str,
+        which: str,
         name: str | None,
         file: IO[bytes] | None,
         as_json: bool,
@@ -145,7 +145,7 @@ class Resource(Generic[F]):
             raise InputError("Nothing to change was given. --help lists the options.")
         from_file = read_fields(file, self.kind.model)
         with station.db.write():
-            item = self._find(station.db, target, given)
+            item = self._find(station.db, which, given)
             old, data = (item.fields.model_dump(mode="json") for _ in range(2))
             data |= from_file
             apply(station.db, self.flags, given, data)
@@ -155,10 +155,8 @@ class Resource(Generic[F]):
             note = self.updated(station, item)
         self._report("Updated", item, note, as_json)
 
-    def _delete(
-        self, station: Station, target: str, yes: bool, as_json: bool, **given: Any
-    ) -> None:
-        item = self._find(station.db, target, given)
+    def _delete(self, station: Station, which: str, yes: bool, as_json: bool, **given: Any) -> None:
+        item = self._find(station.db, which, given)
         confirm(f"Delete the {noun_of(self.kind)} {name_of(item.fields)!r}?", is_given=yes)
         library.delete(station, self.kind, item.id)
         self._report("Deleted", item, None, as_json)
@@ -176,8 +174,8 @@ class Resource(Generic[F]):
         )
         print_table(("Id", "Name", *self.columns), rows, empty=f"No {noun_of(self.kind)}s.")
 
-    def _show(self, station: Station, target: str, as_json: bool, **given: Any) -> None:
-        item = self._find(station.db, target, given)
+    def _show(self, station: Station, which: str, as_json: bool, **given: Any) -> None:
+        item = self._find(station.db, which, given)
         if as_json:
             return print_json(document(item))
         fields = {"id": item.id, **item.fields.model_dump(mode="json", exclude_defaults=True)}

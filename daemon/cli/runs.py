@@ -78,6 +78,10 @@ def launch(
         db = station.db
         stored = None if template is None else named(db, TEMPLATES, template)
         data: Data = stored.fields.model_dump() if stored else {"display_name": _UNNAMED}
+        for key in ("agent", "test_set"):
+            # An unset shell variable must not pick the default.
+            if "" in given[key]:
+                raise click.BadParameter("it is empty.", param_hint=f"--{key.replace('_', '-')}")
         apply(db, templates.RUN_FLAGS, given, data)
         templates.complete(station, data)
         data |= {"display_name": name} if name else {}

@@ -46,9 +46,9 @@ RUN_FLAGS = (
 
 
 def complete(station: Station, data: Data) -> None:
-    for kind, option in ((AGENTS, "--agent"), (TEST_SETS, "--test-set")):
-        field = f"{kind.name}_ids"
-        data[field] = data.get(field) or [only_one(station.db, kind, option).id]
+    db = station.db
+    data["agent_ids"] = data.get("agent_ids") or [only_one(db, AGENTS, "--agent").id]
+    data["test_set_ids"] = data.get("test_set_ids") or [only_one(db, TEST_SETS, "--test-set").id]
     data["persona_ids"] = data.get("persona_ids") or [default_persona(station).id]
 
 

@@ -15,8 +15,9 @@ from dialproof.daemon.cli.running import EXIT_CODES, run_calls
 from dialproof.daemon.runs.flow_run import FlowRun
 from dialproof.daemon.runs.junit import junit_xml
 from dialproof.daemon.store.flows import read_flow
+from dialproof.daemon.store.status import is_serving
 from dialproof.drivers.modem.trace import Trace
-from dialproof.ivr.errors import InputError, TesterError
+from dialproof.ivr.errors import InputError, LineError, TesterError
 from dialproof.ivr.flow.paths import plan_paths
 from dialproof.ivr.record.run import RunRecord
 
@@ -88,6 +89,9 @@ def command(
             run = run_calls(job.run(progress))
     except TesterError as exc:
         report(RunRecord(verdict="error", error=str(exc), number=number))
+        if isinstance(exc, LineError) and is_serving(data_dir()):
+            hint = "To dial on one of those, use `dialproof runs launch --wait`."
+            click.echo(f"`dialproof serve` is running, and holds its lines. {hint}", err=True)
         raise
     if not as_json:
         print_summary(run, plan)

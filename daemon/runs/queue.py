@@ -105,6 +105,11 @@ def _start(db: Database, ticket: int) -> Job | None:
     )
 
 
+def queue_length(db: Database) -> int:
+    """The calls that have yet to start."""
+    return int(db.rows("SELECT count(*) FROM queue WHERE started = 0")[0][0])
+
+
 def cancelled_among(db: Database, tickets: Sequence[int]) -> list[int]:
     sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT seq FROM queue)"
     return [ticket for (ticket,) in db.rows(sql, (json.dumps(tickets),))]

@@ -35,14 +35,16 @@ _HEARD_OUT = samples(0.5)
 def rejudge(record: CallRecord, audio: Pcm, tested: Flow, path: Path, grader: Grader) -> CallRecord:
     """Blocks. `tested` is the flow that the call walked, and `path` its route in the grader's."""
     new = record.model_copy(deep=True)
-    again = _Again(record, new, audio, tested, grader)
+    last = max((n for n, v in enumerate(record.walk) if v.status != "not_visited"), default=0)
+    # At a prompt in doubt we may have hung up, and then nothing after it was heard.
+    reached = last + 1 if record.walk[last].is_in_doubt else len(record.walk)
+    again = _Again(record, new, audio, tested, grader, reached)
     keys: list[Input | None] = [None, *record.keys]
     for leg, key in zip(legs_of(grader.flow, path), keys, strict=False):
         again.turn(leg, key)
-    reached = max((n for n, v in enumerate(record.walk) if v.status != "not_visited"), default=0)
     grade(new)
-    if new.verdict == "pass" and record.walk[reached].is_in_doubt and reached + 1 < len(new.walk):
-        _doubt(new.walk[reached + 1], "The call was hung up before it, so it was never heard.")
+    if new.verdict == "pass" and reached < len(new.walk):
+        _doubt(new.walk[reached], "The call was hung up before it, so it was never heard.")
         grade(new)
     return new
 
@@ -54,9 +56,11 @@ class _Again:
     audio: Pcm
     tested: Flow
     grader: Grader
+    reached: int
 
     def turn(self, leg: Leg, key: Input | None) -> None:
-        visits, dues = self.old.walk[leg.span], dues_of(self.grader.flow, leg.steps)
+        visits = self.old.walk[leg.first : min(leg.span.stop, self.reached)]
+        dues = dues_of(self.grader.flow, leg.steps)[: len(visits)]
         count = next((n for n, visit in enumerate(visits) if not _is_open(visit)), len(visits))
         heard, shares = self._read(dues[:count], visits[:count])
         for index, (old, due) in enumerate(zip(visits, dues, strict=True)):

@@ -1,5 +1,6 @@
 """Runs through the queue, the real modem driver and the simulator."""
 
+import asyncio
 import contextlib
 
 import pytest
@@ -12,6 +13,7 @@ from dialproof.daemon.service import library
 from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS, TEST_CASES
 from dialproof.daemon.store.runs import attempts_of, get_run, outputs_of, simulations_of
 from dialproof.drivers.audiofile import read_audio
+from dialproof.drivers.registry import make_line
 from dialproof.drivers.sim.options import Faults
 from support.calls import MENU, menu
 from support.cli import dialproof
@@ -188,6 +190,19 @@ def test_cancelling_hangs_up_and_stopping_leaves_an_error():
         assert (cut.verdict, cut.why, waiting.status) == ("error", INTERRUPTED, "IN QUEUE")
 
 
+def test_the_daemon_waits_for_a_modem_that_another_dialproof_holds():
+    with bench() as (sim, site):
+        line = make_line(sim.lines[0], lockstep=True)
+        with asyncio.Runner() as other:
+            other.run(line.open())
+            with running(site.station) as up:
+                run = site.launch(options={"sub_sample_size": 1})
+                assert "in use" in until(lambda: up.daemon.status().lines[0].fault)
+                assert not sim.system.calls
+                other.run(line.close())
+                assert [s.verdict for s in results(site, run)] == ["pass"]
+
+
 def test_the_test_command_cannot_take_the_daemons_modem(tmp_path):
     (flow := tmp_path / "flow.json").write_text(MENU.model_dump_json(exclude_defaults=True))
     with bench() as (sim, site), running(site.station):
@@ -196,4 +211,5 @@ def test_the_test_command_cannot_take_the_daemons_modem(tmp_path):
         refused = dialproof("test", flow, *options, "--model", site.station.settings.model)
         assert (refused.returncode, len(sim.system.calls)) == (3, 1)
         assert "in use" in refused.stderr
+        assert "`dialproof serve` is running, and holds its lines" in refused.stderr
         assert [s.verdict for s in results(site, site.launch())] == ["pass"] * 2

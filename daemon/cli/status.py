@@ -1,0 +1,46 @@
+"""`dialproof status`: the daemon, its lines and its queue, and how each phone system stands."""
+
+from pathlib import Path
+
+import click
+
+from dialproof.daemon.cli import options
+from dialproof.daemon.cli.resources import say
+from dialproof.daemon.cli.results import local
+from dialproof.daemon.cli.stored import opened, print_json, print_table
+from dialproof.daemon.runs.queue import queue_length
+from dialproof.daemon.service.health import health_of
+
+
+@click.command("status")
+@options.as_json
+@options.config
+def command(as_json: bool, config_file: Path | None) -> None:
+    """Show the daemon, its lines and queue, and each phone system.
+
+    For an exit code that a monitor can use, see `dialproof check`.
+
+    Example: dialproof status
+    """
+    with opened(config_file) as station:
+        health, queued = health_of(station), queue_length(station.db)
+    if as_json:
+        return print_json({**dict(health), "queued_calls": queued})
+    say(health.daemon_fault or f"The daemon is running on {station.data_dir}.")
+    say(f"Calls waiting: {queued}. Free disk: {health.free_mb:,} MB.")
+    say(health.model_fault or f"Model: {health.model or 'none'}.")
+    if health.disk_fault:
+        say(f"No call can start: {health.disk_fault}.")
+    if not health.daemon_fault:
+        say("")
+        lines = ((x.name, x.kind, x.state, x.fault or x.node) for x in health.lines)
+        print_table(("Line", "Kind", "State", "Detail"), lines, empty="No line is configured.")
+    say("")
+    systems = ((s.name, s.state, s.since and local(s.since), s.why) for s in health.systems)
+    print_table(("Phone system", "State", "Since", "Why"), systems, empty="No agents.")
+    if health.alerts:
+        say("")
+        alerts = ((local(alert.open_time), alert.summary) for alert in health.alerts)
+        print_table(("Since", "Open alert"), alerts, empty="")
+    if health.unsent_messages:
+        say(f"Alert messages not yet delivered: {health.unsent_messages}.")

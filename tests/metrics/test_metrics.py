@@ -1,0 +1,159 @@
+import pytest
+
+from dialproof.ivr.audio.pcm import samples
+from dialproof.ivr.grading.adherence import grade
+from dialproof.ivr.metrics.definition import BUILT_IN, Metric
+from dialproof.ivr.metrics.evaluate import evaluate, verdict_of
+from dialproof.ivr.metrics.transcript import end_reason
+from dialproof.ivr.record.call import CallRecord, Input, Measurements, Visit
+from dialproof.ivr.record.redact import BLANK
+from dialproof.ivr.text.expected import Captured
+
+
+def between(start_s, end_s):
+    return {"start_sample": samples(start_s), "end_sample": samples(end_s)}
+
+
+def record(last=None, **fields):
+    """A menu, 4 s of quiet in which we press 1, and an answer that has a pause of 3.5 s."""
+    right = {"status": "passed", "checked_by": "text", "score": 1}
+    menu = {"node": "main", "expected": "Press 1 for billing.", "heard": "press one for billing"}
+    answer = {"node": "bill", "expected": "You owe {due:money}.", "heard": "you owe ten dollars"}
+    answer |= {"response_seconds": 1.5, "captured": [Captured("due", "10.00", 0, 0)]}
+    route = {"branch": "1", "source": "main", "destination": "bill"}
+    made = CallRecord(
+        path=["main", "bill"],
+        inputs=["1"],
+        walk=[
+            Visit(**menu, **right, **between(2, 4), response_seconds=2),
+            Visit(**answer | right | between(8, 14) | (last or {})),
+        ],
+        keys=[Input(kind="keys", text="1", **route, **between(6.4, 6.5))],
+        sounds=[(samples(start), samples(end)) for start, end in [(2, 4), (8, 9), (12.5, 14)]],
+        measurements=Measurements(
+            answer_seconds=0.5,
+            longest_silence_seconds=3.5,
+            speech_dbm0=-18,
+            noise_dbm0=-60,
+            clipped_fraction=0,
+        ),
+        line_seconds=16,
+        **fields,
+    )
+    grade(made)
+    return made
+
+
+def metric(kind, **fields):
+    return Metric(metric_name="It", metric_type=f"METRIC_{kind}", **fields)
+
+
+def target(key, operator, value):
+    condition = {"target_values" if isinstance(value, list) else "target_float": value}
+    condition["comparison_operator"] = operator
+    return metric("METADATA_FIELD", metadata_field_key=key, target_condition=condition)
+
+
+def test_each_built_in_metric():
+    assert {m.metric_name: evaluate(m, record()).value for m in BUILT_IN.values()} == {
+        "End reason": "SCRIPT_COMPLETED",
+        "Pauses": 1,
+        "Latency": 1.5,
+        "Time to answer": 0.5,
+        "Longest silence": 3.5,
+        "Speech level": -18,
+        "Noise level": -60,
+        "Clipping": 0,
+        "Time on the line": 16,
+    }
+
+
+@pytest.mark.parametrize(
+    ("last", "value", "passed"),
+    [({}, 1, True), ({"status": "failed", "kind": "wording"}, 0.5, False)]
+    + [({"status": "unsure"}, 0.5, None)],
+)
+def test_only_full_adherence_passes_whatever_the_target(last, value, passed):
+    lax = {"comparison_operator": "gte", "target_float": 0.1}
+    output = evaluate(metric("IVR_FLOW_ADHERENCE", target_condition=lax), record(last))
+    assert (output.value, output.passed) == (value, passed)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "fields", "passed"),
+    [
+        ("press one", {}, True),
+        ("Press 1", {}, True),
+        ("due", {}, False),
+        ("BILLING", {}, False),
+        ("BILLING", {"case_insensitive": True}, True),
+        ("billing", {"match_mode": "absence"}, False),
+        ("sorry", {"match_mode": "absence"}, True),
+        ("owe", {"position": "first"}, False),
+        ("owe", {"position": "last"}, True),
+        ("^1$", {"role": "persona"}, True),
+        ("^1$", {"role": "agent"}, False),
+    ],
+)
+def test_a_regex(pattern, fields, passed):
+    regex = metric("TRANSCRIPT_REGEX", regex_pattern=pattern, **fields)
+    assert evaluate(regex, record()).passed is passed
+
+
+@pytest.mark.parametrize("last", [{"status": "failed", "kind": "wording"}, {"score": 0.9}])
+def test_a_regex_never_reads_text_that_was_not_said(last):
+    regex = metric("TRANSCRIPT_REGEX", regex_pattern="Thank")
+    assert evaluate(regex, record({"expected": "Thank you.", **last})).passed is False
+
+
+def test_a_pause_counts_from_its_least_length():
+    assert evaluate(metric("PAUSE_ANALYSIS", min_pause_duration_seconds=3.6), record()).value == 0
+
+
+@pytest.mark.parametrize(
+    ("key", "operator", "value", "passed"),
+    [
+        ("latency_seconds", "lt", 1.5, False),
+        ("latency_seconds", "lte", 1.5, True),
+        ("speech_dbm0", "gt", -20, True),
+        ("speech_dbm0", "gte", 0, False),
+        ("clipped_fraction", "eq", 0, True),
+        ("slot.due", "neq", 10, False),
+        ("slot.due", "in", ["10.00"], True),
+        ("line_seconds", "nin", ["16"], False),
+        ("slot.other", "eq", 1, None),
+    ],
+)
+def test_a_target(key, operator, value, passed):
+    assert evaluate(target(key, operator, value), record()).passed is passed
+
+
+def test_a_blanked_value_misses_no_target():
+    blanked = record({"captured": [Captured("due", BLANK, 0, 0)]})
+    output = evaluate(target("slot.due", "gt", 0), blanked)
+    assert (output.status, output.passed) == ("SKIPPED", None)
+
+
+@pytest.mark.parametrize(
+    ("last", "fields", "reason"),
+    [
+        ({"status": "not_visited", "why": "Optional, and not played."}, {}, "SCRIPT_COMPLETED"),
+        ({"status": "unsure"}, {}, "SCRIPT_COMPLETED"),
+        ({"status": "failed", "kind": "routing"}, {}, "SCRIPT_DIVERGED"),
+        ({"status": "failed", "kind": "hangup"}, {}, "AGENT_DISCONNECTED"),
+        ({"status": "failed", "kind": "silence"}, {}, "IDLE_TIMEOUT"),
+        ({"status": "not_visited"}, {"tester_fault": "Gone."}, "PIPELINE_ERROR"),
+        ({"status": "not_visited"}, {"tester_fault": "x", "reached_limit": True}, "DURATION_LIMIT"),
+    ],
+)
+def test_the_end_reason(last, fields, reason):
+    assert end_reason(record(last, **fields)) == reason
+
+
+def test_a_fault_of_ours_misses_no_target():
+    ours = record({"status": "not_visited"}, tester_fault="The modem is gone.")
+    ends = metric("CUSTOM_END_REASON", success_end_reasons=["SCRIPT_COMPLETED"])
+    assert [evaluate(m, ours).passed for m in (ends, target("line_seconds", "lt", 1))] == [None] * 2
+    missed = [("Quick", "Too slow.")]
+    assert verdict_of(ours, missed) == ("error", "The modem is gone.")
+    assert verdict_of(record(), missed) == ("fail", "Quick: Too slow.")
