@@ -83,12 +83,13 @@ def launch(
             if "" in given[key]:
                 raise click.BadParameter("it is empty.", param_hint=f"--{key.replace('_', '-')}")
         apply(db, templates.RUN_FLAGS, given, data)
-        templates.complete(station, data)
-        data |= {"display_name": name} if name else {}
-        fields = checked_template(station, data, stored.fields if stored else None)
-        launches = launches_in(db, fields, tags, is_named=bool(name or stored))
-        waiting.check_daemon(station, will_wait=wait)
-        runs = launch_runs(station, launches, stored.id if stored else None)
+        with db.write():
+            templates.complete(station, data)
+            data |= {"display_name": name} if name else {}
+            fields = checked_template(station, data, stored.fields if stored else None)
+            launches = launches_in(db, fields, tags, is_named=bool(name or stored))
+            waiting.check_daemon(station, will_wait=wait)
+            runs = launch_runs(station, launches, stored.id if stored else None)
         for run in runs:
             say(f"Queued run {run.id}, of {sum(run.statuses.values())} calls.", err=as_json)
         conclude(station, runs, wait=wait, as_json=as_json)

@@ -64,7 +64,8 @@ def test_from_a_flow_file_to_a_failure_that_is_looked_into_and_mended(sh, tmp_pa
         assert "with 2 test cases" in sh("metrics create Menu --flow wrong.json").out
         sh("agents create Desk --number 5550100")
         with running(station):
-            first = dialproof(*["runs", "launch", "--wait", "--name", "First", "--redials", "1", "--json"])
+            options = ["--name", "First", "--redials", 1, "--json"]
+            first = dialproof("runs", "launch", "--wait", *options)
             assert (first.returncode, json.loads(first.stdout)["verdict"]) == (1, "fail")
             assert "[2/2] PASS   main [2] later" in first.stderr
             failed, passed = (s["id"] for s in sh("runs show first --json").json["simulations"])

@@ -70,8 +70,11 @@ def test_each_built_in_metric():
 
 @pytest.mark.parametrize(
     ("last", "value", "passed"),
-    [({}, 1, True), ({"status": "failed", "kind": "wording"}, 0.5, False)]
-    + [({"status": "unsure"}, 0.5, None)],
+    [
+        ({}, 1, True),
+        ({"status": "failed", "kind": "wording"}, 0.5, False),
+        ({"status": "unsure"}, 0.5, None),
+    ],
 )
 def test_only_full_adherence_passes_whatever_the_target(last, value, passed):
     lax = {"comparison_operator": "gte", "target_float": 0.1}
