@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import signal
 from pathlib import Path
 
@@ -35,6 +36,8 @@ def command(port: int | None, config_file: Path | None, lockstep: bool) -> None:
 async def serve(station: Station, port: int, lockstep: bool) -> None:
     daemon = Daemon(station, lockstep=lockstep)
     async with listening(daemon, port) as url:
+        # A large request sets off a full collection. Over every module, that would stall a call.
+        gc.freeze()
         running = asyncio.create_task(daemon.run())
         for number in (signal.SIGINT, signal.SIGTERM):
             # A second signal must not cut the hanging up short.

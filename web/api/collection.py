@@ -129,10 +129,10 @@ class Collection(Generic[F]):
 
     def _update(self, call: Call) -> Json:
         item = self._item(call)
-        # Clients send null for a list or an object that they mean to leave alone.
-        whole = {n for n, value in item.fields if isinstance(value, list | dict | BaseModel)}
-        whole -= {n for n, info in self.kind.model.model_fields.items() if info.default is None}
-        changes = {n: v for n, v in self._given(call).items() if v is not None or n not in whole}
+        # Clients send null for what they mean to leave alone. As a reset, it would start a
+        # paused schedule or empty a script.
+        clearable = {n for n, info in self.kind.model.model_fields.items() if info.default is None}
+        changes = {n: v for n, v in self._given(call).items() if v is not None or n in clearable}
         return self.wrapped(call, library.update(call.station, self.kind, item.id, changes))
 
     def _delete(self, call: Call) -> Json:

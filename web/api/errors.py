@@ -95,4 +95,4 @@ def _error(
 
 def _shown(text: str) -> str:
     """It may quote the very thing that was refused."""
-    return text[:_LONGEST_TEXT].encode(errors="backslashreplace").decode()
+    return text[:_LONGEST_TEXT].encode(errors="backslashreplace").decode() or '""'

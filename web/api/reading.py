@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import math
 import re
 from collections.abc import Mapping
 from typing import Any, get_origin
@@ -15,11 +16,13 @@ from dialproof.web.api.errors import Refused
 # The largest flow, with room for the indentation and escapes that a client may add.
 MAX_BODY_BYTES = 16_000_000
 MAX_VALUES = 500_000
+# Validation cannot be interrupted, and a live call's audio is only 0.1 s ahead of the line.
+MAX_VALUES_BESIDE_FLOW = 20_000
+MAX_FIELDS = 1000
 MAX_DEPTH = 32
 _LARGEST_INTEGER = 2**63 - 1
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _WRONG_TYPE = ("bool_type", "int_type", "float_type")
-_MOST_NAMES_CHECKED = 200
 
 
 def read_body(body: bytes) -> dict[str, Any]:
@@ -29,7 +32,7 @@ def read_body(body: bytes) -> dict[str, Any]:
         raise Refused(413, "body", f"A body holds at most {MAX_VALUES:,} values.")
     try:
         text = body.decode(json.detect_encoding(body))
-        data = json.loads(text.strip() or "{}", parse_int=_integer, object_pairs_hook=_object)
+        data = _DECODER.decode(text.strip() or "{}")
     except UnicodeDecodeError as exc:
         raise Invalid(("body", f"It is not UTF-8: see byte {exc.start}.")) from None
     except json.JSONDecodeError as exc:
@@ -38,7 +41,11 @@ def read_body(body: bytes) -> dict[str, Any]:
         raise _too_deep("body") from None
     if not isinstance(data, dict):
         raise Invalid(("body", "Send a JSON object."))
-    check_value(data)
+    counts = {name: check_value({name: value}) for name, value in data.items()}
+    counts.pop("ivr_flow", None)
+    if sum(counts.values()) > MAX_VALUES_BESIDE_FLOW:
+        text = f"Beside a flow, a body holds at most {MAX_VALUES_BESIDE_FLOW:,} values."
+        raise Refused(413, max(counts, key=counts.__getitem__), text)
     return data
 
 
@@ -48,7 +55,9 @@ def _integer(digits: str) -> int:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Being Python, this also lets a live call's thread run in the middle of a long parse."""
+    if len(pairs) > MAX_FIELDS:
+        text = f"The object that begins with this field has more than {MAX_FIELDS:,} fields."
+        raise Refused(413, pairs[0][0], text)
     found: dict[str, Any] = {}
     for name, value in pairs:
         if name in found:
@@ -57,21 +66,30 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def check_value(value: object, *path: object) -> None:
-    """Refuses what JSON can say, but SQLite or another client could not read back."""
-    fault = None
+# Each hook is Python, which also lets a live call's thread run in the middle of a long parse.
+_DECODER = json.JSONDecoder(
+    parse_int=_integer, parse_float=lambda text: float(text), object_pairs_hook=_object
+)
+
+
+def check_value(value: object, *path: object) -> int:
+    """Refuses what JSON can say, but SQLite or a client could not read back. Counts the values."""
+    fault, count = None, 1
     if isinstance(value, dict | list):
         if len(path) >= MAX_DEPTH:
             raise _too_deep(str(path[0]))
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             check_value(key, *path, key)
-            check_value(item, *path, key)
+            count += check_value(item, *path, key)
     elif isinstance(value, str) and _NOT_TEXT.search(value):
         fault = "Text may hold neither NUL nor half of a surrogate pair."
-    elif isinstance(value, int | float) and not abs(value) <= _LARGEST_INTEGER:
-        fault = "A number must be finite, and fit in 64 bits."
+    elif isinstance(value, float) and not math.isfinite(value):
+        fault = "A number must be finite."
+    elif isinstance(value, int) and abs(value) > _LARGEST_INTEGER:
+        fault = "A whole number must fit in 64 bits."
     if fault:
         raise Invalid((".".join(map(str, path)), fault))
+    return count
 
 
 def _too_deep(field: str) -> Invalid:
@@ -127,7 +145,7 @@ def _check_names(model: type[BaseModel], data: Mapping[str, Any], prefix: str) -
             _check_names(part, data[name], f"{prefix}{name}.")
     places = {inner: f"{name}.{inner}" for name in parts for inner in parts[name].model_fields}
     places |= {name: name for name in model.model_fields}
-    for name in [name for name in data if name not in model.model_fields][:_MOST_NAMES_CHECKED]:
+    for name in (name for name in data if name not in model.model_fields):
         if meant := difflib.get_close_matches(name[:100].lower(), places, 1, 0.9):
             text = f"There is no such field. Did you mean {prefix}{places[meant[0]]}?"
             raise Invalid((prefix + name, text))

@@ -97,7 +97,7 @@ def _results(db: Database, run_id: str) -> Json:
     """As plain values, since a run may have 100,000 calls."""
     ids = summaries.simulation_ids(db, run_id)
     metrics: dict[str, Json] = {}
-    for output in outputs_of(db, *ids):
+    for output in (output for key in ids for output in outputs_of(db, key)):
         about = {"metric_id": output.metric_id, "metric_name": output.metric_name}
         metric = metrics.setdefault(
             output.metric_id, {**about, "output_type": "float", "values": []}

@@ -103,7 +103,7 @@ def one(name: str, model: type) -> type[BaseModel]:
 def many(name: str, model: type, *, paged: bool = True) -> type[BaseModel]:
     """The model of {name: [item, …]}."""
     paging = {"next_page_token": str | None, "total_count": (int | None, None)} if paged else {}
-    title = f"{name}_of_{model.__name__}"
+    title = f"{name}_{'page' if paged else 'list'}_of_{model.__name__}"
     return model_of(title, {name: GenericAlias(list, model), **paging})
 
 
