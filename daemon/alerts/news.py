@@ -7,7 +7,7 @@ import time
 from dialproof.daemon.alerts.calls import Hearing
 from dialproof.daemon.alerts.history import note_errors, note_path
 from dialproof.daemon.alerts.ledger import Fault, raise_alert
-from dialproof.daemon.alerts.routes import Witness, settle
+from dialproof.daemon.alerts.routes import Witness, note_failing_run, settle
 from dialproof.daemon.alerts.watched import scheduled_agents
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database
@@ -42,7 +42,7 @@ def _read_safely(station: Station, run_id: str, simulation_id: str | None) -> No
         _LOG.exception("A result cannot be read", extra={"run": run_id, "call": simulation_id})
         why = f"A result was passed over after {type(exc).__name__}. See the log, and report it."
         alert_id = raise_alert(station, Fault("", "errors", "", "Alerts", why), run_id=run_id)
-        station.db.update("alerts", alert_id, failing_run=run_id)
+        note_failing_run(station.db, alert_id, run_id)
 
 
 def _read(station: Station, run_id: str, simulation_id: str | None) -> None:
@@ -61,7 +61,8 @@ def _read(station: Station, run_id: str, simulation_id: str | None) -> None:
     if simulation.mutation_id:
         return
     name, attempts = agent.fields.display_name, attempts_of(db, simulation_id)
-    witness = Witness(station, simulation, may_raise=run["source"] == "schedule")
+    is_watched = run["source"] == "schedule" and agent.id in scheduled_agents(db, paused_too=True)
+    witness = Witness(station, simulation, may_raise=is_watched)
     note_errors(witness, name, attempts)
     note_path(witness, name)
     if counted := next((attempt for attempt in attempts if attempt.counts), None):

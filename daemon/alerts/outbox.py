@@ -59,6 +59,10 @@ class Courier:
             warning = deliver(self._channel, Message.model_validate_json(document))
         except DialproofError as exc:
             return str(exc)
+        except Exception as exc:
+            # It must count as a try, or nobody would learn that the channel is dead.
+            _LOG.exception("Channel %s broke off", self._channel.name)
+            return f"dialproof itself failed with {type(exc).__name__}. See its log, and report it."
         if warning:
             _LOG.warning("Channel %s: %s", self._channel.name, warning)
         self._wait_s = _FIRST_WAIT_S

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from dialproof.daemon.alerts.ledger import Fault, Key, close_alert, open_id, raise_alert, withdraw
 from dialproof.daemon.alerts.watched import Watched
 from dialproof.daemon.runs.station import Station
-from dialproof.daemon.store.database import stamp
+from dialproof.daemon.store.database import Database, stamp
 from dialproof.daemon.store.runs import Simulation
 
 _RECOVERED = {
@@ -55,8 +55,8 @@ class Witness:
                 ),
             )
         if known := open_id(db, fault.key):
-            seen = {"seen_time": simulation.update_time, "failing_run": simulation.run_id}
-            db.update("alerts", known, **seen)
+            db.update("alerts", known, seen_time=simulation.update_time)
+            note_failing_run(db, known, simulation.run_id)
 
     def right(self, key: Key, route: Route, heard_time: str | None = None) -> None:
         db, simulation = self.station.db, self.simulation
@@ -68,17 +68,22 @@ class Witness:
             )
 
 
+def note_failing_run(db: Database, alert_id: str, run_id: str) -> None:
+    db.execute("INSERT OR IGNORE INTO failing_runs VALUES (?, ?)", (run_id, alert_id))
+
+
 def settle(station: Station, run_id: str, agent_id: str) -> None:
     """For a run that has ended."""
     db = station.db
     watched = functools.cache(functools.partial(Watched, db))
+    sql = "DELETE FROM failing_runs WHERE run_id = ? RETURNING alert_id"
+    seen_again = {alert_id for (alert_id,) in db.rows(sql, (run_id,))}
     for alert in db.rows(
         "SELECT * FROM alerts INDEXED BY alerts_open WHERE state = 'open' "
         "AND (agent_id = ? OR (agent_id = '' AND kind = 'errors')) ORDER BY seq",
         (agent_id,),
     ):
-        if alert["failing_run"] == run_id:
-            db.update("alerts", alert["id"], failing_run=None)
+        if alert["id"] in seen_again:
             continue
         mended = db.execute(
             "DELETE FROM alert_routes WHERE alert_id = ? AND mended_run = ? AND mended_time > ?",

@@ -7,7 +7,14 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from dialproof.daemon.alerts.book import Alert, list_alerts
-from dialproof.daemon.alerts.ledger import Fault, close_alert, end_snooze, raise_alert, withdraw
+from dialproof.daemon.alerts.ledger import (
+    Fault,
+    close_alert,
+    end_snooze,
+    open_id,
+    raise_alert,
+    withdraw,
+)
 from dialproof.daemon.alerts.messages import LABELS, deliver, plain_message
 from dialproof.daemon.alerts.watched import scheduled_agents
 from dialproof.daemon.runs.pool import GIVE_UP_S
@@ -39,9 +46,11 @@ class Watch:
         try:
             self._look(now or datetime.now(UTC))
         except sqlite3.OperationalError as exc:
-            self._tell_directly(station.disk_fault() or f"the database failed: {exc}")
+            if exc.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                self._tell_directly(station.disk_fault() or f"the database failed: {exc}")
             raise
-        self._told_directly.clear()
+        if self._told_directly:
+            self._follow_up()
 
     def _look(self, now: datetime) -> None:
         station, db = self._station, self._station.db
@@ -74,6 +83,15 @@ class Watch:
                 with contextlib.suppress(DialproofError):
                     deliver(channel, message)
                     self._told_directly.add(channel.name)
+
+    def _follow_up(self) -> None:
+        """If the disk is still low, its stored alert takes over."""
+        db, headline = self._station.db, "TESTER RECOVERED: Disk: The database can be written."
+        document = plain_message("recovered", headline, "", "disk").model_dump_json()
+        with db.write():
+            for name in () if open_id(db, ("", "disk", "")) else self._told_directly:
+                db.insert("outbox", channel=name, message=document, create_time=stamp())
+        self._told_directly.clear()
 
 
 def _faults(station: Station, now: datetime) -> Iterator[Fault]:

@@ -66,7 +66,7 @@ def _summary(health: Health) -> tuple[int, str]:
     found += [
         (WARNING, f"{system.name}: {system.why}")
         for system in scheduled
-        if system.state != "healthy" and not system.alerts
+        if system.state == "stale" or (system.state != "healthy" and not system.alerts)
     ]
     if not scheduled:
         found.append((WARNING, "No schedule is testing any phone system."))

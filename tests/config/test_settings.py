@@ -15,6 +15,7 @@ ANNOTATED = Path(load.__file__).with_name("dialproof.toml")
 MANUAL = Path(__file__).parents[2] / "docs" / "configuration.md"
 UNCOMMENTED = re.sub(r"(?m)^#(?=\S)", "", ANNOTATED.read_text())
 MODEM = '[[line]]\nname = "desk"\nkind = "modem"\ndevice = "/dev/ttyACM0"\n'
+MAIL = '[[alerts.email]]\nhost = "mail"\nsender = "dp@example.com"\n'
 SIP = '[[line]]\nname = "t"\nkind = "sip"\nserver = "pbx"\n'
 
 
@@ -48,6 +49,10 @@ def test_every_example_in_the_annotated_file_works(read, tmp_path):
     }
     for key in ("answer_timeout_seconds", "prompt_timeout_seconds", "max_call_minutes"):
         assert getattr(settings.dialling, key) == getattr(Dialling(), key)
+    assert len(settings.alerts.channels) == 4
+    for name in ("serve", "housekeeping", "alerts"):
+        for key, default in getattr(Settings(), name):
+            assert not default or getattr(getattr(settings, name), key) == default, key
 
 
 def test_a_file_saved_by_notepad_reads_the_same(read):
@@ -108,6 +113,18 @@ def test_times_of_day(read, written, meant):
         ('[tones]\ncountry = "gb"', "country must be 'us', 'uk'"),
         ('[[tones.custom]]\nkind="busy"\nfrequencies_hz=[400]\ncadence_ms=[500]', "in pairs"),
         ("[dialling]\nallow = [0123]", "line 2"),
+        ("[alerts.email]", "needs double brackets: [[alerts.email]]"),
+        (MAIL + 'to = "a@b"', "[[alerts.email]] 1: to must be a list"),
+        (MAIL + 'to = ["a@b, c@d"]', "to item 1 must be one plain address"),
+        (MAIL + 'to = ["a@b"]\npassword = "x"', "Did you mean 'password_secret'?"),
+        (MAIL + 'to = ["a@b"]\nuser = "x"', "user and password_secret go together"),
+        (MAIL + 'to=["a@b"]\nuser="x"\npassword_secret="s"\nsecurity="None"', "hide its password"),
+        ('[[alerts.syslog]]\nhost = "logs:514"', "host must be a host's name or address, without"),
+        ("[[alerts.syslog]]", "give either host, or socket"),
+        ('[[alerts.webhook]]\nurl = "noc.example/x"', "url must be an address such as"),
+        ('[[alerts.webhook]]\nurl = "http://a:b@noc.example"', "use token_secret"),
+        ('[[alerts.command]]\nrun = "page me"', "run must be a list"),
+        ('[[alerts.command]]\nrun = ["a"]\n' * 2, "[alerts]: 2 channels are named 'command'"),
         pytest.param("a = " + "[" * 5000, "not valid TOML", id="deep"),
         pytest.param("#" * 1_000_001, "over 1 MB", id="large"),
     ],

@@ -17,9 +17,7 @@ CREATE TABLE alerts (
     close_reason TEXT,
     snoozed_until TEXT,
     -- Its message has gone into the outbox. One raised during a snooze waits.
-    told INTEGER NOT NULL DEFAULT 0,
-    -- The run that last saw the fault, until that run ends.
-    failing_run TEXT
+    told INTEGER NOT NULL DEFAULT 0
 );
 CREATE UNIQUE INDEX alerts_open ON alerts (agent_id, kind, subject) WHERE state = 'open';
 CREATE INDEX alerts_by_fault ON alerts (agent_id, kind, subject, seq);
@@ -36,6 +34,13 @@ CREATE TABLE alert_routes (
     mended_run TEXT,
     mended_time TEXT,
     PRIMARY KEY (alert_id, route)
+);
+
+-- The runs under way that have seen an alert's fault. None of them can be its recovery.
+CREATE TABLE failing_runs (
+    run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    alert_id TEXT NOT NULL,
+    PRIMARY KEY (run_id, alert_id)
 );
 
 -- How each path has fared in scheduled runs.

@@ -1,0 +1,152 @@
+"""Results made to order and stored as real ones are, and real receivers for the messages."""
+
+import contextlib
+import json
+import threading
+from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+from dialproof.daemon.alerts.book import list_alerts
+from dialproof.daemon.alerts.news import read_news
+from dialproof.daemon.runs.configuration import load_configuration
+from dialproof.daemon.runs.dial import not_dialled
+from dialproof.daemon.runs.finish import Call, finish, measure
+from dialproof.daemon.runs.launch import path_of
+from dialproof.daemon.runs.queue import Turns
+from dialproof.daemon.service import library
+from dialproof.daemon.store.kinds import SCHEDULES, TEST_CASES
+from dialproof.ivr.grading.adherence import grade
+from dialproof.ivr.record.call import Input
+from dialproof.ivr.walker.walk import blank_record
+from support.daemon import add_site, station_of
+from support.flows import edge, end, flow_of, node
+
+# Its paths are "11", "12" and "2". The last two both end at `agent`.
+FLOW = flow_of(
+    [node("main"), node("billing"), end("balance"), end("agent")],
+    [
+        edge("main", "billing", "1"),
+        edge("main", "agent", "2"),
+        edge("billing", "balance", "1"),
+        edge("billing", "agent", "2"),
+    ],
+)
+
+
+def record_of(path, outcome):
+    """`outcome` maps a node to a kind of fault, "unsure" or "error". See also `Office.run`."""
+    if why := outcome.get("held") or outcome.get("broke"):
+        return not_dialled(path, why, is_fault="broke" in outcome)
+    record = blank_record(path)
+    record.line, record.line_seconds = outcome.get("line", "desk"), 9
+    record.measurements.answer_seconds = outcome.get("answer_seconds", 1)
+    for index, (step, visit) in enumerate(zip(path.steps, record.walk, strict=True)):
+        if step.move:
+            ends = {"source": path.nodes[index - 1], "destination": visit.node}
+            key = {"kind": "keys", "text": step.move.shown, "branch": step.move.edge.label}
+            record.keys.append(Input(**key, **ends, start_sample=0, end_sample=0))
+        fault = outcome.get(visit.node)
+        if fault == "error":
+            record.tester_fault = "We lost audio."
+            break
+        visit.status, visit.checked_by = "unsure" if fault == "unsure" else "passed", "text"
+        if fault and fault != "unsure":
+            visit.fail(fault, f"A {fault} fault.")
+            visit.heard = "something else"
+        if fault and fault != "wording":
+            break
+    grade(record)
+    return record
+
+
+class Office:
+    """A site with a schedule, whose calls go as a test says."""
+
+    def __init__(self, name="Main line", lines=("desk", "spare"), **tables):
+        tables["alerts"] = {"command": [{"run": ["true"]}], **tables.get("alerts", {})}
+        modems = [{"name": line, "kind": "modem", "device": "/nonexistent"} for line in lines]
+        self.station = station_of(modems, **tables)
+        self.db = self.station.db
+        self.site = add_site(self.station, FLOW, name)
+        schedule = {"display_name": "Hourly", "schedule_expression": "rate(1 hour)"}
+        schedule["run_template_id"] = self.site.template_id
+        self.schedule_id = library.create(self.station, SCHEDULES, schedule).id
+
+    def launch(self, *only, manual=False, **fields):
+        cases = TEST_CASES.all(self.db, self.site.test_set_id)
+        if only:
+            fields["options"] = {"test_case_ids": [c.id for c in cases if _keys(c.fields) in only]}
+        return self.site.launch(None if manual else self.schedule_id, **fields)
+
+    def call(self, outcomes=None, **faults):
+        """Makes the next call in the queue. False if there is none."""
+        if not (job := Turns().claim(self.db, lambda lines: True)):
+            return False
+        configuration = load_configuration(self.db, job.configuration_id)
+        path = path_of(configuration.flow(), job.case)
+        key = configuration.mutation_name or _keys(job.case)
+        attempts = (outcomes or {}).get(key, faults)
+        calls = []
+        for outcome in attempts if isinstance(attempts, list) else [attempts]:
+            record = record_of(path, outcome)
+            measured = measure(configuration, "open", record)
+            calls.append(Call(datetime.now(UTC), "open", record, measured, None))
+        finish(self.station, job, configuration, calls)
+        return True
+
+    def drain(self, outcomes=None, **faults):
+        while self.call(outcomes, **faults):
+            pass
+        return self.told()
+
+    def run(self, outcomes=None, *, only=(), manual=False, launch=None, **faults):
+        """`outcomes` has, by a path's keys, its outcome or one for each attempt. The other paths
+        get `faults`. Returns what was told."""
+        self.launch(*only, manual=manual, **(launch or {}))
+        return self.drain(outcomes, **faults)
+
+    def told(self):
+        """Empties the outbox into `messages`, and returns each one's event, kind and subject."""
+        while self.db.row("SELECT 1 FROM news"):
+            read_news(self.station)
+        rows = self.db.rows("SELECT message FROM outbox ORDER BY seq")
+        self.db.execute("DELETE FROM outbox")
+        self.messages = [json.loads(text) for (text,) in rows]
+        return [f"{m['event']} {m['kind']} {m['subject']}".strip() for m in self.messages]
+
+    @property
+    def open(self):
+        return list_alerts(self.db, open_only=True)
+
+
+def _keys(case):
+    return "".join(turn.digits for turn in case.script_turns)
+
+
+@contextlib.contextmanager
+def web_hook(context=None):
+    """A server with `url`, `received` and `headers`. It answers with its `status`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if server.status == 200:
+                server.received.append(body)
+            server.headers.append(self.headers)
+            self.send_response(server.status)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+
+        def log_message(self, *arguments):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        if context:
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        server.status, server.received, server.headers = 200, [], []
+        server.url = f"http{'s' * bool(context)}://127.0.0.1:{server.server_port}/T0KEN"
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
