@@ -49,6 +49,7 @@ def test_each_node_kind_and_phone_system_has_its_own(office):
     ]
     assert office.run(main="hangup") == ["raised hangup main"]
     office.site = add_site(office.station, FLOW, "Other")
+    office.schedule_id = office.add_schedule()
     assert office.run() == []
     assert office.run(main="hangup") == ["raised hangup main"]
 

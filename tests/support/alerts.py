@@ -68,9 +68,12 @@ class Office:
         self.station = station_of(modems, **tables)
         self.db = self.station.db
         self.site = add_site(self.station, FLOW, name)
+        self.schedule_id = self.add_schedule()
+
+    def add_schedule(self):
         schedule = {"display_name": "Hourly", "schedule_expression": "rate(1 hour)"}
         schedule["run_template_id"] = self.site.template_id
-        self.schedule_id = library.create(self.station, SCHEDULES, schedule).id
+        return library.create(self.station, SCHEDULES, schedule).id
 
     def launch(self, *only, manual=False, **fields):
         cases = TEST_CASES.all(self.db, self.site.test_set_id)
