@@ -23,6 +23,7 @@ _DB = np.float32(10 / np.log(10))
 _CUT_OFF = 4  # A band that is this many times weaker than most.
 _OVERHANG = 7  # In slices.
 _CUT_DB = 4
+LONGEST_SPLICE = 12  # In slices. No word is this short.
 _LONGEST_LOSS = 6  # In slices.
 _AGREES_DB = 2.5
 _AGREES_WELL_DB = 1.5  # Any more, and dropped packets would bend a similar word into place.
@@ -37,18 +38,19 @@ class Distance:
     apart_db: Floats
     lasting_db: Floats  # What most of the 150 ms around a pair reaches, lost packets aside.
     lost: Flags
+    unmatched: Flags  # Speech that only one side has, and too much of it to be lost packets.
     heard_db: Floats
     approved_db: Floats
     loud_db: float
 
     @cached_property
     def louder_db(self) -> Floats:
-        return np.maximum(self.heard_db, self.approved_db)
+        return np.asarray(np.maximum(self.heard_db, self.approved_db))
 
 
 def _along(spectrum: Spectrum, slices: Indices) -> Floats:
     """The power above the noise, slice by slice."""
-    power: Floats = np.maximum(spectrum.power.take(slices, axis=0) - spectrum.noise, 0)
+    power = np.maximum(spectrum.power.take(slices, axis=0) - spectrum.noise, 0)
     power[slices == NOTHING] = 0
     return power
 
@@ -101,14 +103,26 @@ def measure(approved: Spectrum, heard: Spectrum, path: Path) -> Distance:
         made_up | _lost(path, apart, heard_db, approved_db) | _dropped(path, apart, level > hidden)
     )
     apart[made_up] = 0
+    unmatched = _unmatched(path, (np.maximum(heard_db, approved_db) > 2) & ~made_up)
+    lost &= ~unmatched
     lasting = np.zeros_like(apart)
     lasting[~lost] = np.sort(around(apart[~lost], 7), axis=1)[:, 6]
+    lasting[unmatched] = np.maximum(lasting, np.minimum(apart, _CUT_DB))[unmatched]
     for way in (slice(None), slice(None, None, -1)):
         _count_overhang(lasting[way], apart[way], heard_db[way], approved_db[way])
         _count_overhang(lasting[way], apart[way], approved_db[way], heard_db[way])
         _count_cut(lasting[way], path.heard[way], heard_db[way], approved, path.approved[way])
     loud_db = float(_DB * np.log(loud / hidden))
-    return Distance(apart, lasting, lost, heard_db, approved_db, loud_db)
+    return Distance(apart, lasting, lost, unmatched, heard_db, approved_db, loud_db)
+
+
+def _unmatched(path: Path, audible: Flags) -> Flags:
+    """Counts all of a gap's speech, since noise can break a word into harmless-looking bits."""
+    unmatched = np.zeros_like(audible)
+    for start, stop in runs(~path.paired):
+        if audible[start:stop].sum() > LONGEST_SPLICE:
+            unmatched[start:stop] = audible[start:stop]
+    return unmatched
 
 
 def _count_overhang(lasting: Floats, apart: Floats, one_db: Floats, other_db: Floats) -> None:

@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from dialproof.ivr.sound.align import align
-from dialproof.ivr.sound.distance import measure
+from dialproof.ivr.sound.distance import LONGEST_SPLICE, measure
 from dialproof.ivr.sound.spectrum import Floats, Spectrum, around, runs
 from dialproof.ivr.sound.waveform import MOST_PAIRS, coherence
 
@@ -26,7 +26,6 @@ _LEAST_LOUD_DB = 4
 _MOST_LOST = 0.35
 _SPOT = 8
 _LONGEST_DROPOUT = 22
-_LONGEST_SPLICE = 12  # In slices. No word is this short.
 _LONGEST_FAINT = 30
 _SHORTEST_TAKE = 15  # In slices. One lost packet can put less than this out of phase.
 _FAINT_DB = 11
@@ -130,13 +129,15 @@ class Evidence:
             return False
         if min(quieter[:start].max(initial=0), quieter[stop:].max(initial=0)) < _CLEAR_DB:
             return False
-        if stop - start <= _LONGEST_SPLICE:
-            return True
         if distance.louder_db[start:stop][alone].max() < distance.loud_db - _FAINT_DB:
+            return True
+        if distance.unmatched[start:stop].any():
+            return False
+        if stop - start <= LONGEST_SPLICE:
             return True
         near = slice(max(start - 3, 0), stop + 3)
         return (
             stop - start <= _LONGEST_DROPOUT
-            and (~self.path.paired[near]).sum() <= _LONGEST_SPLICE
+            and (~self.path.paired[near]).sum() <= LONGEST_SPLICE
             and min(quieter[near][:4].max(), quieter[near][-4:].max()) > 0
         )

@@ -133,6 +133,12 @@ def test_missing_speech_is_located(say, menu):
     assert [kind for kind, _, _ in spans(muted)] == ["missing"]
 
 
+@pytest.mark.parametrize("at_s", np.arange(2, 14) / 4)
+def test_speech_left_out_in_noise_is_a_mismatch(menu, at_s, rng):
+    played = join([menu[: samples(at_s)], menu[samples(at_s + 0.35) :]])
+    assert compare(Print(menu), Line(noise_db=10).play(played, rng)).verdict == "mismatch"
+
+
 @pytest.mark.parametrize("kept", [0.05, 0.3, 0.6, 0.9])
 def test_a_cut_file_never_matches(menu, kept, rng):
     noisy = to_pcm(menu + rng.normal(0, menu.std() / 6, len(menu)))
