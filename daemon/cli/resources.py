@@ -1,5 +1,6 @@
 """Create, list, show, update and delete, the same for everything that users define."""
 
+import itertools
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -26,6 +27,9 @@ T = TypeVar("T")
 _LONGEST_VALUE = 300
 
 filter_by = click.option("--filter", "text", default="", help='Such as: tag="nightly".')
+limit = click.option(
+    "--limit", type=click.IntRange(1, 10**9), default=20, show_default=True, help="The newest N."
+)
 yes = click.option("--yes", is_flag=True, help="Do not ask first.")
 
 
@@ -45,6 +49,13 @@ def every(page_of: Callable[[Query], Page[T]], text: str, size: int = MAX_PAGE_S
         page = page_of(Query(text, "", min(size, MAX_PAGE_SIZE), token))
         yield from page.items
         token = page.next_page_token
+
+
+def newest(found: Iterator[T], most: int) -> list[T]:
+    items = list(itertools.islice(found, most))
+    if next(found, None):
+        say(f"These are the newest {most}. --limit shows more.", err=True)
+    return items
 
 
 def label_of(db: Database, kind: Kind[Any], *ids: str) -> str:

@@ -1,7 +1,5 @@
 """`dialproof runs`: launch runs, and work with their results."""
 
-import itertools
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +7,11 @@ import click
 
 from dialproof.daemon.cli import options, results, templates, waiting
 from dialproof.daemon.cli.flags import Data, apply
-from dialproof.daemon.cli.resources import confirm, every, filter_by, say, yes
-from dialproof.daemon.cli.running import EXIT_CODES
+from dialproof.daemon.cli.resources import confirm, every, filter_by, limit, newest, say, yes
 from dialproof.daemon.cli.stored import opened, print_json, print_table
 from dialproof.daemon.runs.launch import launch_runs, launches_in, set_tags
-from dialproof.daemon.runs.queue import cancel_run, worst
+from dialproof.daemon.runs.queue import cancel_run
 from dialproof.daemon.runs.rerun import queue_rerun, rerun
-from dialproof.daemon.runs.resimulate import resimulate_all
-from dialproof.daemon.runs.station import Station
 from dialproof.daemon.service.compare import Side, compare_runs
 from dialproof.daemon.service.deleting import delete_run
 from dialproof.daemon.service.library import checked_template
@@ -27,18 +22,12 @@ from dialproof.daemon.store.listing import list_runs
 from dialproof.daemon.store.resources import RunMetadata
 from dialproof.daemon.store.runs import (
     ACTIVE,
-    Run,
     get_run,
-    get_simulation,
     outputs_of,
     simulations_of,
 )
 
 _UNNAMED = "Manual run"
-
-limit = click.option(
-    "--limit", type=click.IntRange(1, 10**9), default=20, show_default=True, help="The newest N."
-)
 
 
 @click.group("runs")
@@ -92,39 +81,7 @@ def launch(
             runs = launch_runs(station, launches, stored.id if stored else None)
         for run in runs:
             say(f"Queued run {run.id}, of {sum(run.statuses.values())} calls.", err=as_json)
-        conclude(station, runs, wait=wait, as_json=as_json)
-
-
-def conclude(
-    station: Station, runs: Sequence[Run], *, wait: bool, as_json: bool, **more: object
-) -> None:
-    if wait:
-        runs = waiting.follow(station, runs)
-    else:
-        waiting.warn_if_no_daemon(station)
-    verdict = worst(run.verdict for run in runs) if wait else None
-    if as_json:
-        documents = [results.run_document(station.db, run) for run in runs]
-        print_json({"verdict": verdict, **more, "runs": documents})
-    elif wait:
-        for run in runs:
-            say("")
-            results.print_run(station.db, run)
-    if verdict:
-        raise click.exceptions.Exit(EXIT_CODES[verdict])
-
-
-def resimulate_these(station: Station, ids: Sequence[str], *, wait: bool, as_json: bool) -> None:
-    waiting.check_daemon(station, will_wait=wait)
-    answers = resimulate_all(station, ids)
-    queued = [get_simulation(station.db, a.simulation_id) for a in answers if a.queued]
-    for answer in (answer for answer in answers if not answer.queued):
-        say(f"Skipped {answer.simulation_id}. {answer.message}", err=True)
-    if not queued:
-        raise NotNow("Nothing was queued.")
-    say(f"Queued {len(queued)} of {len(answers)} to be dialled again.", err=as_json)
-    runs = [get_run(station.db, key) for key in dict.fromkeys(s.run_id for s in queued)]
-    conclude(station, runs, wait=wait, as_json=as_json, resimulations=answers)
+        waiting.conclude(station, runs, wait=wait, as_json=as_json)
 
 
 @command.command("list")
@@ -141,13 +98,6 @@ def list_all(text: str, limit: int, as_json: bool, config_file: Path | None) -> 
         found = every(lambda query: list_runs(station.db, query), text, limit + 1)
         runs = newest(found, limit)
         print_json(runs) if as_json else results.print_runs(station.db, runs)
-
-
-def newest(found: Iterator[Any], limit: int) -> list[Any]:
-    items = list(itertools.islice(found, limit))
-    if next(found, None):
-        say(f"These are the newest {limit}. --limit shows more.", err=True)
-    return items
 
 
 @command.command()
@@ -259,7 +209,7 @@ def resimulate(
         ids = [s.id for s in simulations if not (not_passed and s.verdict == "pass")]
         if not ids:
             raise NotNow("Every simulation of that run passed, so nothing was queued.")
-        resimulate_these(station, ids, wait=wait, as_json=as_json)
+        waiting.resimulate_these(station, ids, wait=wait, as_json=as_json)
 
 
 @command.command("rerun-metrics")

@@ -6,8 +6,7 @@ from pathlib import Path
 import click
 
 from dialproof.daemon.cli import options, results, waiting
-from dialproof.daemon.cli.resources import every, filter_by, say
-from dialproof.daemon.cli.runs import limit, newest, resimulate_these
+from dialproof.daemon.cli.resources import every, filter_by, limit, newest, say
 from dialproof.daemon.cli.stored import opened, print_json
 from dialproof.daemon.service import approvals
 from dialproof.daemon.service.names import named_run
@@ -83,7 +82,7 @@ def resimulate(ids: tuple[str, ...], wait: bool, as_json: bool, config_file: Pat
     Example: dialproof simulations resimulate 4Hq1ZbT0c8RkXw2LmN7pYe --wait
     """
     with opened(config_file) as station:
-        resimulate_these(station, ids, wait=wait, as_json=as_json)
+        waiting.resimulate_these(station, ids, wait=wait, as_json=as_json)
 
 
 @command.command()

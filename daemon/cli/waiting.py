@@ -1,4 +1,4 @@
-"""Follows runs while the daemon dials them."""
+"""What follows the queueing of calls: a warning that no daemon runs, or waiting for the result."""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,17 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from dialproof.daemon.cli import results
 from dialproof.daemon.cli.display import label
 from dialproof.daemon.cli.plain import plain
 from dialproof.daemon.cli.resources import say
-from dialproof.daemon.cli.results import title
+from dialproof.daemon.cli.running import EXIT_CODES
+from dialproof.daemon.cli.stored import print_json
+from dialproof.daemon.runs.queue import worst
+from dialproof.daemon.runs.resimulate import resimulate_all
 from dialproof.daemon.runs.station import Station
-from dialproof.daemon.store.runs import ACTIVE, Run, get_run, simulations_of
+from dialproof.daemon.store.errors import NotNow
+from dialproof.daemon.store.runs import ACTIVE, Run, get_run, get_simulation, simulations_of
 from dialproof.daemon.store.status import is_serving, read_status
 from dialproof.ivr.errors import TesterError
 
@@ -41,6 +46,38 @@ def warn_if_no_daemon(station: Station) -> None:
         say(f"No daemon is running on {station.data_dir}. {text}", err=True)
 
 
+def conclude(
+    station: Station, runs: Sequence[Run], *, wait: bool, as_json: bool, **more: object
+) -> None:
+    if wait:
+        runs = follow(station, runs)
+    else:
+        warn_if_no_daemon(station)
+    verdict = worst(run.verdict for run in runs) if wait else None
+    if as_json:
+        documents = [results.run_document(station.db, run) for run in runs]
+        print_json({"verdict": verdict, **more, "runs": documents})
+    elif wait:
+        for run in runs:
+            say("")
+            results.print_run(station.db, run)
+    if verdict:
+        raise click.exceptions.Exit(EXIT_CODES[verdict])
+
+
+def resimulate_these(station: Station, ids: Sequence[str], *, wait: bool, as_json: bool) -> None:
+    check_daemon(station, will_wait=wait)
+    answers = resimulate_all(station, ids)
+    queued = [get_simulation(station.db, a.simulation_id) for a in answers if a.queued]
+    for answer in (answer for answer in answers if not answer.queued):
+        say(f"Skipped {answer.simulation_id}. {answer.message}", err=True)
+    if not queued:
+        raise NotNow("Nothing was queued.")
+    say(f"Queued {len(queued)} of {len(answers)} to be dialled again.", err=as_json)
+    runs = [get_run(station.db, key) for key in dict.fromkeys(s.run_id for s in queued)]
+    conclude(station, runs, wait=wait, as_json=as_json, resimulations=answers)
+
+
 def follow(station: Station, runs: Sequence[Run]) -> list[Run]:
     """Returns the runs once they have ended."""
     db, console = station.db, Console(stderr=True, soft_wrap=True)
@@ -58,7 +95,8 @@ def follow(station: Station, runs: Sequence[Run]) -> list[Run]:
                 if simulation.id in waiting and simulation.status not in ACTIVE:
                     waiting.remove(simulation.id)
                     count, verdict = f"[{total - len(waiting)}/{total}] ", str(simulation.verdict)
-                    console.print(Text.assemble(count, label(verdict), plain(title(simulation))))
+                    name = plain(results.title(simulation))
+                    console.print(Text.assemble(count, label(verdict), name))
             if not any(run.status in ACTIVE for run in latest):
                 return latest
             if is_serving(station.data_dir):

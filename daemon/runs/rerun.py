@@ -38,9 +38,9 @@ from dialproof.ivr.flow.paths import Path, plan_paths
 from dialproof.ivr.grading.visit import Grader
 from dialproof.ivr.metrics.definition import END_REASON
 from dialproof.ivr.metrics.evaluate import verdict_of
-from dialproof.ivr.metrics.rejudge import rejudge
 from dialproof.ivr.metrics.transcript import end_reason
 from dialproof.ivr.record.call import CallRecord
+from dialproof.ivr.walker.rejudge import rejudge
 
 _LOG = logging.getLogger(__name__)
 # The daemon waits for a chore before it stops.
