@@ -44,7 +44,8 @@ class Served:
         connection = http.client.HTTPConnection("127.0.0.1", self._port, PATIENCE_S)
         with contextlib.closing(connection):
             headers = {"X-API-Key": self._key, "Content-Type": "application/json"}
-            connection.request(method, f"/v1/{path}", body and json.dumps(body), headers)
+            sent = None if body is None else json.dumps(body)
+            connection.request(method, f"/v1/{path}", sent, headers)
             response = connection.getresponse()
             text = response.read()
         if response.status >= 300:

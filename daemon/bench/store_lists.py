@@ -1,10 +1,11 @@
 """How the time to list and filter grows with the number of stored calls."""
 
 import contextlib
+import itertools
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dialproof.daemon.bench.store_fill import CALLS_IN_A_RUN, RARE_RUNS, fill, name, time_of_run
@@ -71,9 +72,9 @@ def time_lists(folder: Path) -> list[Timing]:
             stores.append(stack.enter_context(contextlib.closing(Database(folder / f"{calls}.db"))))
             fill(stores[-1], calls)
         timings = [_time(stores, lister, [query] * 2) for lister, query in QUERIES]
-        for lister in (list_runs, list_simulations):
-            tokens = [lister(db, Query()).next_page_token for db in stores]
-            timings.append(_time(stores, lister, [Query(page_token=token) for token in tokens]))
+        for lister, first in itertools.product((list_runs, list_simulations), _BOTH[:4]):
+            pages = [replace(first, page_token=lister(db, first).next_page_token) for db in stores]
+            timings.append(_time(stores, lister, pages))
         return timings
 
 

@@ -28,6 +28,8 @@ class Route:
     # The same rows by `time`, which is their create_time. None if no index has that order.
     in_time_order: str | None
     time: str = "x.create_time"
+    # Where matches can be counted more cheaply than in `tables`.
+    counted_in: str | None = None
 
 
 @dataclass(frozen=True)
@@ -189,12 +191,13 @@ def _metric(to_row: str, from_row: str) -> Field:
 
         def compare(*conditions: str) -> Test:
             sql = " AND ".join([f"metric_id = {metric_id}", *(f"value {c}" for c in conditions)])
-            by_value = f"metric_outputs o INDEXED BY metric_outputs_by_value {to_row}"
+            values = "metric_outputs o INDEXED BY metric_outputs_by_value"
+            by_value = f"{values} {to_row}"
             by_time = f"metric_outputs o INDEXED BY metric_outputs_by_time {to_row}"
             in_time_order = by_value if conditions[0].startswith("=") else by_time
             # A + keeps SQLite from searching all calls by value, for the sake of one row.
             exists = f"EXISTS (SELECT 1 FROM {from_row} AND {sql.replace('value ', '+value ')})"
-            return Test(exists, Route(by_value, sql, in_time_order, "o.run_time"))
+            return Test(exists, Route(by_value, sql, in_time_order, "o.run_time", values))
 
         number = math.nan
         with contextlib.suppress(ValueError):

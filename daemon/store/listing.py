@@ -120,9 +120,9 @@ def _page(
     places = search.first(size + 1, order, after)
     token = None
     if len(places) > size:
-        key, seq = places[size - 1]
-        token = base64.urlsafe_b64encode(f"{mark} {seq} {key}".encode()).decode().rstrip("=")
-    return [seq for _, seq in places[:size]], token
+        key, time, seq = places[size - 1]
+        token = base64.urlsafe_b64encode(f"{mark} {seq} {time} {key}".encode()).decode().rstrip("=")
+    return [seq for _, _, seq in places[:size]], token
 
 
 def order_of(table: Table, order_by: str | None) -> Order:
@@ -135,9 +135,9 @@ def order_of(table: Table, order_by: str | None) -> Order:
 
 def _place(token: str, mark: str) -> Place:
     try:
-        given, seq, key = base64.urlsafe_b64decode(f"{token}==").decode().split(" ", 2)
+        given, seq, time, key = base64.urlsafe_b64decode(f"{token}==").decode().split(" ", 3)
         if given == mark and 0 <= int(seq) < 2**63:
-            return key, int(seq)
+            return key, time, int(seq)
     except ValueError:
         pass
     text = "It does not come from this list with this filter and order. Start again without it."

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.filter_sql import Route, Test, Tests
 
-# A row's sort key and its seq, which settles ties.
-Place = tuple[str, int]
+# A row's sort key, then its create_time and seq, which settle ties.
+Place = tuple[str, str, int]
 
 _FEW = 500
 _BY_TIME = "x.create_time"
@@ -66,7 +66,8 @@ class Search:
         if isinstance(test, Test):
             if (route := test.route) is None:
                 return None
-            sql = f"SELECT 1 FROM {route.tables} WHERE {route.condition} LIMIT {_FEW}"
+            tables = route.counted_in or route.tables
+            sql = f"SELECT 1 FROM {tables} WHERE {route.condition} LIMIT {_FEW}"
             matches = self._db.rows(f"SELECT count(*) FROM ({sql})", self._values)[0][0]
             return [_Way(route, matches)] if matches else []
         each = [self._ways(part) for part in test.parts]
@@ -82,18 +83,22 @@ class Search:
             tables, key = route.in_time_order, route.time
             conditions += self._time_bounds(self.tests, key)
         beyond, direction = ("<", "DESC") if order.descending else (">", "ASC")
+        keys = [key] if order.key == _BY_TIME else [key, _BY_TIME]
+        listed = ", ".join(keys)
         if after:
-            last_key, last_seq = map(self.bind, after)
-            conditions.append(f"{key} {beyond}= {last_key}")
-            conditions.append(f"({key} {beyond} {last_key} OR x.seq {beyond} {last_seq})")
+            last = ", ".join(map(self.bind, after[: len(keys)]))
+            # The first lets the index seek, and the second is exact.
+            conditions.append(f"({listed}) {beyond}= ({last})")
+            conditions.append(f"({listed}, +x.seq) {beyond} ({last}, {self.bind(after[2])})")
+        sorting = ", ".join(f"{name} {direction}" for name in (*keys, "x.seq"))
         # A run is reached once for each of its calls that match.
         distinct = "DISTINCT" if self._table == "runs" and route.time != _BY_TIME else ""
         rows = self._db.rows(
-            f"SELECT {distinct} {key}, x.seq FROM {tables} WHERE {' AND '.join(conditions)} "
-            f"ORDER BY 1 {direction}, 2 {direction} LIMIT {limit}",
+            f"SELECT {distinct} {listed}, x.seq FROM {tables} WHERE {' AND '.join(conditions)} "
+            f"ORDER BY {sorting} LIMIT {limit}",
             self._values,
         )
-        return [(row[0], row[1]) for row in rows]
+        return [(row[0], row[-2], row[-1]) for row in rows]
 
     def _time_bounds(self, test: Test | Tests, time: str) -> list[str]:
         """The limits on create_time that every row must keep, so that the index seeks to them."""
