@@ -222,6 +222,8 @@ def read_without_words(dues: Sequence[Due], heard: Heard, approved: Approved) ->
         left -= size
         ends = [piece.end_sample for piece in heard.pieces[:-1] if piece.end_sample > start]
         cut = min(ends, key=lambda sample: abs(sample - guess), default=guess) if left else end
-        shares.append(Share(due, due.wordings[0], "heard", start, cut))
+        # It may be an alternative that nobody has approved yet.
+        new = (w for w in due.wordings if not approved(due.step.node.id, w.text))
+        shares.append(Share(due, next(new, due.wordings[0]), "heard", start, cut))
         start = heard.speech_after(cut)
     return Reading(shares, complete=False, stopped_short=under_way)

@@ -105,7 +105,13 @@ def _best_renditions(dues: Sequence[Due], heard: Heard, language: str) -> list[_
         trial = [*chosen[:index], candidate, *chosen[index + 1 :]]
         texts = [text for rendition in trial for text in rendition.texts]
         if is_held:  # Minutes of announcements are too long to align once for each candidate.
-            return ratio([t for text in texts for t in cached_tokens(text, language)], said_tokens)
+            # We may still be on hold, with what follows it yet to come.
+            so_far = [text for rendition in trial[: index + 1] for text in rendition.texts]
+            may_be_all = dues[index].step.node.hold and not candidate.cut_off
+            return max(
+                ratio([t for text in told for t in cached_tokens(text, language)], said_tokens)
+                for told in ((texts, so_far) if may_be_all else (texts,))
+            )
         return similarity(" ".join(texts), said, language)
 
     for _, index in itertools.product(range(2), range(len(dues))):

@@ -49,7 +49,8 @@ class Grader:
         if self.recogniser is None:
             other = node_by_sound(self.flow, step.context, audio.pcm, self.approved)
             # With nothing approved yet, the user has asked us to walk on and record.
-            return Bearings(not (sound or other), None if other is step.node else other, sound)
+            is_new = not any(self.approved(step.node.id, w.text) for w in share.due.wordings)
+            return Bearings(is_new and not other, None if other is step.node else other, sound)
 
         text, language = share.expected.text, self.flow.language_code
         own = share.sayings[0]

@@ -120,6 +120,8 @@ class Marker:
     def _check_timing(self, visit: Visit, turn: Turn, index: int) -> None:
         due = turn.due_from(visit.start_sample, index)
         outcomes.check_response(visit, turn.leg.steps[index].node, due)
+        if index:
+            outcomes.check_hold(visit, turn.hold_limit(index - 1))
         if (previous := _previous(turn, index)) and turn.key:
             outcomes.check_not_timed_out(visit, turn.key, previous, self._tester.grader.flow)
 

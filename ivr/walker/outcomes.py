@@ -107,6 +107,14 @@ def check_response(visit: Visit, node: Node, due_sample: int | None) -> None:
         visit.fail("silence", f"It came after {taken_s:.1f} s; the limit is {limit_s:g} s.")
 
 
+def check_hold(visit: Visit, limit_sample: int | None) -> None:
+    """For the node after a hold. An announcement is heard out, so it can run past the limit."""
+    if limit_sample and visit.start_sample > limit_sample and visit.status != "failed":
+        over = f"{seconds(visit.start_sample - limit_sample):.1f} s"
+        visit.only_late = visit.status == "passed"
+        visit.fail("not_answered", f"The hold before it ran {over} past its limit.")
+
+
 def check_not_timed_out(visit: Visit, key: Input, previous: Node, flow: Flow) -> None:
     """A dead "9 to repeat" looks like a live one, since the menu repeats anyway."""
     if visit.status != "passed" or key.delay_seconds is None:
@@ -159,6 +167,9 @@ async def check_ending(visit: Visit, node: Node, call: Call, since: int, wait: i
     elif node.expect == "transfer" and transfer is None:
         if call.ending:
             visit.fail("hangup", f"It should transfer the call: {ENDINGS[call.ending.kind]}.")
+        elif more or call.is_speaking:
+            visit.status, visit.approvable = "unsure", False
+            visit.why = "Nothing rang, but something answered or played. Hear the recording."
         else:
             visit.fail("routing", f"It should transfer, but nothing rang in {waited}.")
     elif said := [p for p in more if _is_message_before(p, transfer or call.now)]:

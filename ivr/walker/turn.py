@@ -107,6 +107,14 @@ class Turn:
         rings = [ring for ring in call.rings if ring < start_sample]
         return rings[-1] + _BETWEEN_RINGS if rings else None
 
+    def hold_limit(self, index: int) -> int | None:
+        """When that node's hold must be over, if it is one and the call has been answered."""
+        hold, answered_at = self.dues[index].step.node.hold, self._call.answered_at
+        if hold is None or answered_at is None:
+            return None
+        before = (share.end_sample for share in self.reading.shares[:index])
+        return max(answered_at, self.due_sample, *before) + samples(hold.max_seconds)
+
     async def listen(self) -> None:
         call = self._call
         self._by_sound = await call.during(asyncio.to_thread(self._has_recordings))
@@ -220,14 +228,10 @@ class Turn:
         call, timing, shares = self._call, self._tester.timing, self.reading.shares
         last = max((index for index, share in enumerate(shares) if share.came), default=0)
         pending = [share for share in shares[last:] if not share.came]
-        for index, share in enumerate(shares):
-            hold = share.due.step.node.hold
+        for index in range(len(shares)):
             is_due = index >= last and all(s.state != "missing" for s in shares[:index])
-            if hold and is_due and call.answered_at is not None:
-                began = max(
-                    [call.answered_at, self.due_sample, *(s.end_sample for s in shares[:index])]
-                )
-                return "on_hold" if call.heard_until - began > samples(hold.max_seconds) else None
+            if is_due and (limit := self.hold_limit(index)) is not None:
+                return "on_hold" if call.heard_until > limit else None
         if rings and (call.rings_unheard or call.now - rings[-1] < _BETWEEN_RINGS):
             rung_for = call.heard_until - max(self.spoken_until, 0)
             return "ringing" if rung_for > samples(timing.answer_timeout_s) else None

@@ -150,6 +150,10 @@ def test_hold_past_its_limit():
     assert done.faults == [("saved", "not_answered")] and done.call.line_seconds < 35
 
 
+def test_a_last_announcement_does_not_hide_that_the_limit_has_passed():
+    assert dial(queue(3), habits=Habits(hold_s=0)).faults == [("saved", "not_answered")]
+
+
 def test_the_limit_of_a_hold_does_not_count_the_ringing_before_it():
     held = says("queue", "transfer", hold={"max_seconds": 12}, auto_advance_to="saved")
     done = dial(flow_of([held, SAVED]), habits=Habits(ring_s=14, hold_s=7))
