@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from typing import Any
 
 from dialproof.daemon.service.library import GENERATED
@@ -91,4 +92,5 @@ def _ambiguous(noun: str, text: str, found: list[tuple[str, str]]) -> InputError
 
 
 def _plain(name: str) -> str:
+    name = unicodedata.normalize("NFKC", name)
     return " ".join(re.sub("[‐-―]", "-", name).casefold().split())

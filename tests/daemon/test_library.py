@@ -122,6 +122,8 @@ def test_a_name_is_found_however_it_is_typed_but_never_guessed(site):
         assert named(db, TEST_SETS, text).id == site.test_set_id
     with pytest.raises(NotFound, match="Did you mean 'Main line'"):
         named(db, AGENTS, "Main lin")
+    accented = add_site(site.station, name="Zoe\u0308")
+    assert named(db, AGENTS, "zo\u00eb").id == accented.agent_id
     twin = add_site(site.station)
     with pytest.raises(InputError, match=f"(?s)2 agents.*{site.agent_id}.*{twin.agent_id}"):
         named(db, AGENTS, "Main line")
