@@ -25,7 +25,7 @@ MAX_PROMPT_CHARACTERS = 10_000
 _SHAPE = 'A line is {"audio": WAV, "prompt": text} or {"audio": WAV, "baseline": WAV}.'
 
 
-class _Trial(BaseModel, strict=True):
+class _Trial(BaseModel, strict=True, str_strip_whitespace=True):
     audio: str = Field(pattern=r"^[^\x00]+$")
     prompt: str | None = Field(None, max_length=MAX_PROMPT_CHARACTERS)
     baseline: str | None = Field(None, pattern=r"^[^\x00]+$")
@@ -77,7 +77,7 @@ def _read(path: Path) -> list[_Trial]:
             data = stream.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Split it.")
-        lines = data.decode("utf-8-sig").split("\n")
+        lines = [line.decode("utf-8-sig") for line in data.splitlines()]
     except OSError as exc:
         raise InputError(f"Cannot read {path}: {exc.strerror}. Check the path.") from exc
     except UnicodeDecodeError as exc:

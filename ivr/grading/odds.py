@@ -10,6 +10,8 @@ from dialproof.ivr.grading.second_look import Evidence
 from dialproof.ivr.text.expected import Match
 from dialproof.ivr.text.languages import negations
 from dialproof.ivr.text.meaning import REVERSALS, Kind
+from dialproof.ivr.text.normal import spoken
+from dialproof.ivr.text.numbers import ORDINAL
 from dialproof.ivr.text.sounds import sound_of
 from dialproof.ivr.text.spans import Comparison, Span, doubtful
 from dialproof.ivr.text.spelling import familiar
@@ -22,6 +24,7 @@ _RHYME = 0.75
 _GUESSED = 0.3
 _CONFIDENT = 0.5
 _CERTAIN = 0.9
+_STEM = 4
 
 
 def verdict_on(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
@@ -62,7 +65,7 @@ def _added(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
     """Leaving words out costs an engine little, so the first hearing must have been weak too."""
     weak = mean(word.confidence for word in comparison.heard.words_of(span.heard)) < _CONFIDENT
     if not evidence.agrees:
-        return "unsure" if weak and len(span.heard) == 1 and _under(evidence, 1) else "mismatch"
+        return _between(evidence, -10, 1) if weak and len(span.heard) == 1 else "mismatch"
     brief = len(span.heard) == 1 and span.expected.stop < len(comparison.items)
     return "match" if (weak or brief) and _under(evidence, 0 if not weak else 2) else "unsure"
 
@@ -73,12 +76,19 @@ def _replaced(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
             return "match"
         alike = doubtful(span) or (span.likeness >= _ALIKE and span.kind is Kind.WORD)
         return "unsure" if alike else "mismatch"
+    confidence = min(word.confidence for word in comparison.heard.words_of(span.heard))
     if _is_contrast(comparison, span) or any(each.kind in REVERSALS for each in evidence.again):
-        return _between(evidence, 1.5, 6) if evidence.agrees else _between(evidence, -1, 2)
+        if evidence.agrees:
+            return _between(evidence, 1.5, 6)
+        return _between(evidence, -1, 5 if confidence < _GUESSED and not evidence.steady else 2)
+    if _are_rhyming_letters(comparison, span):
+        return _between(evidence, 2, 18)
     if _is_garbled_key(comparison, span):
         return _between(evidence, 10, 14)
     if evidence.agrees:
         return _between(evidence, 3 + 5 * span.likeness, 12)
+    if evidence.steady and _is_lone_word(comparison, span):
+        return _between(evidence, 0, 3.5)
     likeness = max(span.likeness, *(each.likeness for each in evidence.again))
     if likeness < _CONFUSABLE:
         slip, change = -2.0, 3.0
@@ -89,7 +99,6 @@ def _replaced(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
     if span.likeness >= _ALIKE:
         allowance = _signs_of_mishearing(comparison, span)
         slip, change = slip + allowance, change + allowance
-    confidence = min(word.confidence for word in comparison.heard.words_of(span.heard))
     change += 1.5 * ((confidence < _CONFIDENT) - (confidence > _CERTAIN))
     if not evidence.steady and likeness >= _CONFUSABLE:
         # Two hearings that differ from each other are poor grounds for blaming the menu.
@@ -116,6 +125,29 @@ def _is_garbled_key(comparison: Comparison, span: Span) -> bool:
         and [token.is_key for token in comparison.wanted(span.expected)] == [True]
         and not any(t.is_key or t.text in negations(comparison.expected.language) for t in got)
     )
+
+
+def _is_lone_word(comparison: Comparison, span: Span) -> bool:
+    """The prompt is one word and another begins the same way, as "minute" and "minutes" do.
+
+    No other word vouches for the prompt, and its ending is all that tells it from the other.
+    """
+    language = comparison.expected.language
+    written = comparison.written(range(len(comparison.items)))
+    sides = spoken(written, language), spoken(comparison.heard.text, language)
+    if any(len(side) != 1 or not familiar(side[0], language) for side in sides):
+        return False
+    (one,), (other,) = sides
+    # A phone line all but removes the "th" of an ordinal.
+    ordinal = any(token.text == ORDINAL for token in comparison.wanted(span.expected))
+    return one[:_STEM] == other[:_STEM] and not ordinal
+
+
+def _are_rhyming_letters(comparison: Comparison, span: Span) -> bool:
+    """A phone line leaves little of what tells B, D and V apart."""
+    both = [*comparison.wanted(span.expected), *comparison.got(span.heard)]
+    letters = [len(token.text) == 1 and token.text.isalpha() for token in both]
+    return letters == [True, True] and span.likeness >= _ALIKE
 
 
 def _is_contrast(comparison: Comparison, span: Span) -> bool:

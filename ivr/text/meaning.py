@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from enum import Enum
 from itertools import product
 
+from rapidfuzz.distance import OSA
+
 from dialproof.ivr.text.contrasts import contrasts
 from dialproof.ivr.text.languages import MONTHS, WEEKDAYS, base_language, negations, word_set
 from dialproof.ivr.text.numbers import ORDINAL
@@ -44,6 +46,7 @@ _SMALL = word_set(
 )
 # These may come and go, but one in place of another changes the meaning.
 _WEAK = word_set("and but or i you it now key")
+_TAGS = word_set("please now key sign button")
 _PRESENT = word_set("is are am")
 _PAST = word_set("was were")
 _LINKS = word_set("at to in for and or then")
@@ -149,6 +152,9 @@ def _small_word_matters(wanted: list[str], got: list[str], before: str, after: s
 def _is_reworded(wanted: list[str], got: list[str], before: str, after: str) -> bool:
     if _small_word_matters(wanted, got, before, after):
         return False
+    # A recording that was cut has lost its first or last words, however small.
+    if not got and ((not after and set(wanted) - _TAGS) or (not before and gist(wanted))):
+        return False
     # "Is now locked" reports a change, where "is locked" reports a state.
     if _weak_swapped(wanted, got) or ("now" in {*wanted} ^ {*got} and before in ("is", "are")):
         return False
@@ -198,7 +204,11 @@ def _gains_un(expected: Sequence[Token], heard: Sequence[Token], language: str) 
 
 def _is_typo(expected: Sequence[Token], heard: Sequence[Token], language: str) -> bool:
     written, meant = (" ".join(t.said for t in side).split() for side in (expected, heard))
-    return len(written) == len(meant) > 0 and all(
+    if len(written) != len(meant):
+        # A typo in a word that is also spaced another way, such as "voice mial".
+        misspelt = not all(familiar(word, language) for word in written)
+        return misspelt and bool(meant) and OSA.distance("".join(written), "".join(meant)) == 1
+    return all(
         word == other or is_typo(word, other.replace("'", ""), language)
         for word, other in zip(written, meant, strict=True)
     )

@@ -21,6 +21,7 @@ from dialproof.ivr.text.values import plain_value
 # Real words this alike are as likely to be misheard as changed.
 _DOUBTFUL_LIKENESS = 0.6
 _MOST_PEELED = 12
+_ARTICLES = word_set("a an the this that your")
 _SENTENCE_PAUSE = samples(0.5)
 _SENTENCE_WORDS = word_set("is are was has have will can please")
 
@@ -93,7 +94,7 @@ class Comparison:
         return states
 
     def _peeled(self, items: range, taken: range) -> list[Span]:
-        """A homophone or typo at either end is set apart, so that it clouds no other difference."""
+        """A harmless word at either end is set apart, so that it clouds no other difference."""
         whole = self._span(items, taken)
         if (
             whole.kind in SLIPS - {Kind.NAME}
@@ -107,7 +108,11 @@ class Comparison:
                 self.heard.tokens, taken[end][0]
             ):
                 edge = self._span(items[end], taken[end])
-                if edge.kind in (Kind.SAME_SOUND, Kind.TYPO) and len(items) < _MOST_PEELED:
+                pair = {token.text for token in (*self.wanted(items[end]), *self.got(taken[end]))}
+                harmless = edge.kind in (Kind.SAME_SOUND, Kind.TYPO) or (
+                    pair <= _ARTICLES and whole.kind in (Kind.WORD, Kind.INFLECTION)
+                )
+                if harmless and len(items) < _MOST_PEELED:
                     others = self._peeled(items[rest], taken[rest])
                     return [edge, *others] if rest.start else [*others, edge]
         return [whole]

@@ -12,6 +12,7 @@ from dialproof.ivr.text.languages import base_language, fold, negations
 # How many times commoner the heard word must be for a real word to pass as its typo.
 _FOR_LETTERS_MIXED = 10
 _FOR_LETTER_DROPPED = 200
+_FOR_ANY_SLIP = 5000
 _SHORTEST_PART = 4
 # Long words that differ by a doubled letter are one word, such as "cancelled" and "canceled".
 _SPELT_BOTH_WAYS = 8
@@ -50,7 +51,7 @@ def is_typo(written: str, meant: str, language: str) -> bool:
     if doubled or sorted(written) == sorted(meant):
         return times >= _FOR_LETTERS_MIXED
     dropped = len(written) < len(meant) and Indel.distance(written, meant) == 1
-    return dropped and times >= _FOR_LETTER_DROPPED
+    return times >= (_FOR_LETTER_DROPPED if dropped else _FOR_ANY_SLIP)
 
 
 def corrected(word: str, language: str) -> str:

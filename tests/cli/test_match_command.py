@@ -72,6 +72,12 @@ def test_any_wav_is_read(tmp_path, options):
     assert verdicts(match(tmp_path, {"audio": "a.wav", "prompt": TEXT})) == ["match"]
 
 
+def test_channels_of_opposite_polarity_do_not_cancel(tmp_path):
+    pcm = read_audio(WAV)
+    write_audio(tmp_path / "a.wav", pcm, -pcm)
+    assert (read_audio(tmp_path / "a.wav") == pcm).all()
+
+
 def test_a_wav_written_to_a_pipe_is_not_taken_for_a_cut_one(tmp_path):
     pcm = read_audio(WAV)
     sox = "sox -t s16 -r 8000 -c 1 - -t wav -"
