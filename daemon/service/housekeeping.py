@@ -82,7 +82,8 @@ class Round:
         for recording in sorted(recordings):
             if recording.time >= keep_audio_from and size <= limit:
                 break
-            size -= recording.size if self._remove_recording(recording.path) else 0
+            with _or_go_on():
+                size -= recording.size if self._remove_recording(recording.path) else 0
             yield
 
         # Recordings that had to stay are no reason to lose results.
@@ -99,10 +100,12 @@ class Round:
             if run and run[0] == min(times):
                 with self._db.write():
                     audio = erase_run(self._db, run["id"]) if self._is_idle(run["id"]) else []
-                remove_audio(self._station, audio)
+                with _or_go_on():
+                    remove_audio(self._station, audio)
             else:
                 in_folders -= folders[-1].size
-                shutil.rmtree(folders.pop().path)
+                with _or_go_on():
+                    shutil.rmtree(folders.pop().path)
             self.removed["runs"] += 1
             yield
 
@@ -132,15 +135,17 @@ class Round:
             found, others = _contents(day)
             for item in found:
                 if item.time < settled and not self._owner(item.path):
-                    remove_recording(item.path)
-                    self.removed["stray files"] += 1
+                    with _or_go_on():
+                        remove_recording(item.path)
+                        self.removed["stray files"] += 1
                 else:
                     recordings.append(item)
                 yield
             for item in others:
                 if item.path.suffix == ".tmp" and item.time < settled:
-                    item.path.unlink(missing_ok=True)
-                    self.removed["stray files"] += 1
+                    with _or_go_on():
+                        item.path.unlink(missing_ok=True)
+                        self.removed["stray files"] += 1
             if day.name < settled[:10]:
                 for empty in (day / "heard", day):
                     with contextlib.suppress(OSError):
@@ -175,6 +180,15 @@ class Round:
             self._db.execute("UPDATE attempts SET audio = NULL WHERE audio = ?", (str(name),))
         self.removed["recordings"] += 1
         return True
+
+
+@contextlib.contextmanager
+def _or_go_on() -> Iterator[None]:
+    """One file with the wrong owner must not let the disk fill."""
+    try:
+        yield
+    except OSError as exc:
+        _LOG.warning("Housekeeping cannot remove a file: %s", exc)
 
 
 def _believed_time(db: Database, now: datetime) -> tuple[datetime, datetime | None]:

@@ -35,6 +35,15 @@ def test_recordings_expire_first_and_results_later(history):
     assert (call.verdict, counted_attempt(history.db, call.id).audio) == ("pass", None)
 
 
+def test_one_file_that_cannot_be_removed_stops_nothing(history, caplog):
+    (_, [stuck, *_]), (_, later) = history.run(days_ago=50), history.run(days_ago=40)
+    echo_free(stuck).unlink()
+    echo_free(stuck).mkdir()
+    tidy(history)
+    assert [path.exists() for path in (stuck, *later)] == [True, False, False]
+    assert stuck.name in caplog.text
+
+
 def test_the_daemon_has_the_chore(history):
     history.run(days_ago=800)
     [chore] = [chore for chore in chores(history.station) if chore.name == "housekeeping"]
