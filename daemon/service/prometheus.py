@@ -72,10 +72,11 @@ class _Gauges(Collector):
             "about kind agent_id subject",
             {(a.about, a.kind, a.agent_id, a.subject): not a.is_snoozed for a in health.alerts},
         )
-        up = {(line.name,): line.state != "fault" for line in status.lines}
-        yield _gauge("line_up", "1 if the line can be used.", "line", {**up})
-        busy = {(line.name,): line.state == "calling" for line in status.lines}
-        yield _gauge("line_calling", "1 during a call on the line.", "line", {**busy})
+        for name, text, states in (
+            ("line_up", "1 if the line can be used.", ("idle", "calling")),
+            ("line_calling", "1 during a call on the line.", ("calling",)),
+        ):
+            yield _gauge(name, text, "line", {(x.name,): x.state in states for x in status.lines})
         queued = self.station.db.rows("SELECT count(*) FROM queue")[0][0]
         for name, text, value in (
             ("start_time_seconds", "When the daemon started.", status.start_time.timestamp()),
