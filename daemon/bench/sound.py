@@ -26,6 +26,8 @@ _BATCH = 20  # Starting fpcalc costs more than a fingerprint does.
 # Chromaprint's items lie 124 ms apart, and each covers the 2.6 s that follow it.
 _MOST_SHIFT = 8
 _RUN_OUT = samples(3)
+# Debian 12's fpcalc takes the end of every file for an error, after it has read all of it.
+_FPCALC = ("fpcalc", "-ignore-errors", "-raw", "-json", "-length", "0")
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ def fingerprints(recordings: Sequence[Pcm]) -> list[np.ndarray]:
         for path, pcm in zip(paths, recordings, strict=True):
             soundfile.write(path, np.pad(pcm, (0, _RUN_OUT)), RATE)
         try:
-            command = ["fpcalc", "-raw", "-json", "-length", "0", *map(str, paths)]
+            command = [*_FPCALC, *map(str, paths)]
             lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
         except (OSError, subprocess.CalledProcessError) as exc:
             raise TesterError(
