@@ -103,11 +103,14 @@ def measure(approved: Spectrum, heard: Spectrum, path: Path) -> Distance:
         made_up | _lost(path, apart, heard_db, approved_db) | _dropped(path, apart, level > hidden)
     )
     apart[made_up] = 0
-    unmatched = _unmatched(path, (np.maximum(heard_db, approved_db) > 2) & ~made_up)
+    faint = np.maximum(heard_db, approved_db) < 2
+    unmatched = _unmatched(approved, path.approved, path.heard, faint)
+    unmatched |= _unmatched(heard, path.heard, path.approved, faint)
+    unmatched &= ~made_up
     lost &= ~unmatched
     lasting = np.zeros_like(apart)
     lasting[~lost] = np.sort(around(apart[~lost], 7), axis=1)[:, 6]
-    lasting[unmatched] = np.maximum(lasting, np.minimum(apart, _CUT_DB))[unmatched]
+    lasting[unmatched] = np.maximum(lasting[unmatched], _CUT_DB)
     for way in (slice(None), slice(None, None, -1)):
         _count_overhang(lasting[way], apart[way], heard_db[way], approved_db[way])
         _count_overhang(lasting[way], apart[way], approved_db[way], heard_db[way])
@@ -116,12 +119,22 @@ def measure(approved: Spectrum, heard: Spectrum, path: Path) -> Distance:
     return Distance(apart, lasting, lost, unmatched, heard_db, approved_db, loud_db)
 
 
-def _unmatched(path: Path, audible: Flags) -> Flags:
-    """Counts all of a gap's speech, since noise can break a word into harmless-looking bits."""
-    unmatched = np.zeros_like(audible)
-    for start, stop in runs(~path.paired):
-        if audible[start:stop].sum() > LONGEST_SPLICE:
-            unmatched[start:stop] = audible[start:stop]
+def _unmatched(spectrum: Spectrum, own: Indices, other: Indices, hidden: Flags) -> Flags:
+    """Speech that the other side leaves no time for, even if its noise would have hidden it."""
+    spoken = (spectrum.speech & (spectrum.level > spectrum.loud / 100))[own] & (own != NOTHING)
+    unmatched = np.zeros_like(spoken)
+    audible = np.concatenate([[-1], np.flatnonzero(~hidden), [len(own)]])
+    for start, stop in runs(other == NOTHING):
+        # Where noise hides both sides, the gap may really lie in a pause next to it.
+        before, after = np.searchsorted(audible, (start, stop))
+        first, last = audible[before - 1] + 1, audible[after]
+        pause = (~spoken[first:start]).sum() + (~spoken[stop:last]).sum()
+        clear = spoken[start:stop] & ~hidden[start:stop]
+        inside = start > 0 and stop < len(own)
+        if inside and spoken[start:stop].sum() - pause > LONGEST_SPLICE:
+            unmatched[start:stop] = spoken[start:stop]
+        elif clear.sum() > LONGEST_SPLICE:
+            unmatched[start:stop] = clear
     return unmatched
 
 

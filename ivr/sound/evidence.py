@@ -24,12 +24,13 @@ _CLEAR_DB = 3
 # With speech less than this far above the floor, a changed syllable could hide under it.
 _LEAST_LOUD_DB = 4
 _MOST_LOST = 0.35
+_LEAST_COMPARED = 10  # In slices.
 _SPOT = 8
 _LONGEST_DROPOUT = 22
 _LONGEST_FAINT = 30
 _SHORTEST_TAKE = 15  # In slices. One lost packet can put less than this out of phase.
 _FAINT_DB = 11
-_IN_PHASE_DISCOUNT = 0.65
+_IN_PHASE_DISCOUNT = 0.85
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Evidence:
         self._usable = self.path.paired & ~self.distance.lost
         usual = self.distance.apart_db[self._usable & self._clear]
         leeway = np.clip(0.55 + 0.55 * np.median(usual), 0.75, 1) if len(usual) else 1
-        self._midway_db = 0.9 * float(leeway * (length + 10) ** 0.13)
+        self._midway_db = 0.83 * float(leeway * (length + 10) ** 0.13)
 
     def findings(self, stop: int) -> Iterator[Finding]:
         """The spans before `stop` that are at least doubtful, in order."""
@@ -111,6 +112,8 @@ class Evidence:
         clear = self._clear[:stop]
         if (self.distance.lost[:stop] & clear).sum() > _MOST_LOST * clear.sum() + _SPOT:
             return "too much of it was lost on the line"
+        if (self._usable[:stop] & clear).sum() < _LEAST_COMPARED:
+            return "too little of it is clear enough to compare"
         return None
 
     def kind(self, start: int, stop: int) -> Kind:

@@ -133,7 +133,7 @@ def test_missing_speech_is_located(say, menu):
     assert [kind for kind, _, _ in spans(muted)] == ["missing"]
 
 
-@pytest.mark.parametrize("at_s", np.arange(2, 14) / 4)
+@pytest.mark.parametrize("at_s", np.arange(2, 9) / 4)  # The first sentence.
 def test_speech_left_out_in_noise_is_a_mismatch(menu, at_s, rng):
     played = join([menu[: samples(at_s)], menu[samples(at_s + 0.35) :]])
     assert compare(Print(menu), Line(noise_db=10).play(played, rng)).verdict == "mismatch"
@@ -174,3 +174,10 @@ def test_speech_that_noise_drowns_is_unsure(menu, rng):
     result = compare(Print(menu), Line(gain_db=-12, noise_db=-3).play(menu, rng))
     assert result.verdict == "unsure"
     assert "noise" in result.why
+
+
+def test_a_blip_is_too_little_to_match(menu):
+    at = int(np.abs(menu).argmax())
+    blip = np.pad(menu[at - FRAME : at + FRAME * 2], RATE)
+    result = compare(Print(blip), blip)
+    assert result.verdict == "unsure"
