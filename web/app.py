@@ -1,11 +1,13 @@
 """The daemon's HTTP server."""
 
 import contextlib
+import logging
 import os
 import ssl
 from collections.abc import AsyncIterator
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from dialproof.config.serve import Serve
@@ -16,6 +18,9 @@ from dialproof.web.site import mount as site
 
 # How long requests under way may hold up a stop.
 _SHUTDOWN_S = 5
+_LOG = logging.getLogger(__name__)
+# aiohttp would log a broken request line or header, which may hold a key, for any stranger.
+_LOG.addFilter(lambda r: not (r.exc_info and isinstance(r.exc_info[1], HttpProcessingError)))
 
 
 def application(daemon: Daemon) -> web.Application:
@@ -31,7 +36,9 @@ async def listening(daemon: Daemon, port: int) -> AsyncIterator[str]:
     """Yields the address."""
     serve = daemon.station.settings.serve
     tls = _tls(serve)
-    runner = web.AppRunner(application(daemon), access_log=None, shutdown_timeout=_SHUTDOWN_S)
+    runner = web.AppRunner(
+        application(daemon), logger=_LOG, access_log=None, shutdown_timeout=_SHUTDOWN_S
+    )
     await runner.setup()
     try:
         try:

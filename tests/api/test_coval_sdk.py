@@ -8,7 +8,11 @@ from coval_sdk import CovalClient, models
 from coval_sdk.exceptions import BadRequestException, NotFoundException, UnauthorizedException
 
 from dialproof.daemon.runs.simulated import NUMBER
+from dialproof.daemon.store.errors import Invalid
 from dialproof.daemon.store.kinds import SCHEDULES
+from dialproof.daemon.store.resources import Agent, Launch, Persona, Template
+from dialproof.ivr.metrics.definition import Metric
+from dialproof.web.api.reading import check_fields
 from support.api import serving, session
 from support.calls import MENU
 from support.daemon import bench, flow_json, until
@@ -235,3 +239,18 @@ def test_it_reads_our_refusals(api, site):
     with client(api, "wrong") as sdk, pytest.raises(UnauthorizedException) as refused:
         sdk.agents.list_agents()
     assert refused.value.data.error.code == "UNAUTHENTICATED"
+
+
+def test_no_field_that_it_sends_is_taken_for_a_misspelling():
+    for ours, theirs in [
+        (Agent, models.CovalAgentsAPICreateAgentRequest),
+        (Agent, models.CovalAgentsAPIUpdateAgentRequest),
+        (Persona, models.CovalPersonasAPICreatePersonaRequest),
+        (Metric, models.CovalMetricsAPICreateMetricRequest),
+        (Metric, models.CovalMetricsAPIUpdateMetricRequest),
+        (Template, models.CovalRunTemplatesAPIUpdateRunTemplateRequest),
+        (Launch, models.CovalRunsAPILaunchRunRequest),
+    ]:
+        check_fields(ours, dict.fromkeys(theirs.model_fields))
+        with pytest.raises(Invalid, match="Did you mean"):
+            check_fields(ours, {max(ours.model_fields, key=len) + "x": None})

@@ -119,7 +119,16 @@ def test_what_is_read_can_be_sent_back(api, site):
     rule = {"display_name": "Slow", "metric_id": "builtinLatencySeconds0"}
     api("POST /alert-rules", rule | {"condition": {"comparison_operator": "gt", "target_float": 3}})
     assert api(f"POST /metrics/{site.metric_id}/generate-test-set")["test_case_count"] == 2
-    for name in "agents personas metrics test-sets test-cases run-templates scheduled-runs alert-rules".split():
+    for name in [
+        "agents",
+        "personas",
+        "metrics",
+        "test-sets",
+        "test-cases",
+        "run-templates",
+        "scheduled-runs",
+        "alert-rules",
+    ]:
         path = f"/{name}/{api(f'GET /{name}')[name.replace('-', '_')][0]['id']}"
         before = api(f"GET {path}")
         after = api(f"PATCH {path}", before)

@@ -6,6 +6,8 @@ import resource
 import socket
 import sqlite3
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
@@ -14,6 +16,7 @@ from dialproof.config.folders import data_dir
 from dialproof.daemon.store import database
 from dialproof.daemon.store.errors import AlreadyExists, Invalid, NotFound
 from dialproof.daemon.store.keys import create_key, revoke_key
+from dialproof.web.api.reading import read_body
 from dialproof.web.api.routes import ROUTES
 from support.api import Api, serving, session
 from support.cli import dialproof
@@ -114,3 +117,29 @@ def test_a_disk_that_takes_no_more(tmp_path):
         assert api("GET /agents")["agents"] == []
         resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         assert api("POST /agents", {"display_name": "a", **big})
+
+
+def test_a_slow_request_leaves_the_event_loop_free(api, monkeypatch):
+    parsing, go_on = threading.Event(), threading.Event()
+
+    def slowly(body):
+        parsing.set()
+        assert go_on.wait(120)
+        return read_body(body)
+
+    monkeypatch.setattr("dialproof.web.api.app.read_body", slowly)
+    with ThreadPoolExecutor(1) as pool:
+        created = pool.submit(api, "POST /agents", {"display_name": "a"})
+        assert parsing.wait(120)
+        assert session().get(f"{api.origin}/healthz").ok
+        go_on.set()
+        assert created.result()["display_name"] == "a"
+
+
+def test_a_broken_header_puts_no_key_in_the_log(api, caplog):
+    with socket.create_connection(("127.0.0.1", int(api.origin.rpartition(":")[2]))) as raw:
+        raw.sendall(
+            f"GET /v1/agents HTTP/1.1\r\nHost: a\r\nX-API-Key: {api.key}\0\r\n\r\n".encode()
+        )
+        assert b" 400 " in raw.recv(100)
+    assert api.key not in caplog.text

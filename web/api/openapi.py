@@ -17,12 +17,13 @@ _JSON = "application/json"
 
 
 def document(routes: Sequence[Route]) -> Json:
-    used = [Error, *(m for r in routes for m in (r.reply, r.body) if isinstance(m, type))]
+    used: list[type[BaseModel]] = [Error]
+    used += [m for route in routes for m in (route.reply, route.body) if isinstance(m, type)]
     found, top = models_json_schema(
         [(model, "validation") for model in dict.fromkeys(used)],
         ref_template="#/components/schemas/{model}",
     )
-    references = {model: reference for (model, _), reference in found.items()}
+    references: dict[type, Json] = {model: reference for (model, _), reference in found.items()}
     paths: dict[str, Json] = {}
     for route in routes:
         operation = _operation(route, references, top["$defs"])
@@ -42,7 +43,7 @@ def document(routes: Sequence[Route]) -> Json:
     }
 
 
-def _operation(route: Route, references: Mapping[type[BaseModel], Json], schemas: Json) -> Json:
+def _operation(route: Route, references: Mapping[type, Json], schemas: Json) -> Json:
     content: Json = {}
     if isinstance(route.reply, str):
         content = {"content": {route.reply: {}}}
