@@ -10,7 +10,7 @@ TEST_PACKAGES := sox libsox-fmt-all multimon-ng libchromaprint-tools iproute2 \
 	pulseaudio pulseaudio-utils libasound2-plugins baresip-core sip-tester \
 	asterisk-core-sounds-it asterisk-core-sounds-it-wav \
 	asterisk-core-sounds-ru asterisk-core-sounds-ru-wav asterisk-moh-opsound-wav \
-	chromium fonts-dejavu-core
+	chromium fonts-dejavu-core openssl
 
 # apt runs, and sudo asks, only when a package is missing.
 define apt_install
