@@ -62,7 +62,7 @@ def judged(record: CallRecord, measured: Measured) -> tuple[Verdict, str]:
     return verdict_of(record, missed)
 
 
-def keep_audio(station: Station, record: CallRecord, recording: Recording | None) -> str | None:
+def keep_audio(station: Station, notes: list[str], recording: Recording | None) -> str | None:
     """Under a new name, so that a result being replaced keeps its own until the end."""
     if recording is None or not len(recording.received):
         return None
@@ -70,7 +70,7 @@ def keep_audio(station: Station, record: CallRecord, recording: Recording | None
     try:
         save_recording(station.data_dir / name, recording)
     except OSError as exc:
-        record.notes.append(f"The recording could not be saved: {exc.strerror}.")
+        notes.append(f"The recording could not be saved: {exc.strerror}.")
         return None
     return name
 

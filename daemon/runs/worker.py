@@ -10,6 +10,7 @@ from typing import Any
 
 from dialproof.daemon.runs.configuration import load_configuration
 from dialproof.daemon.runs.finish import finish
+from dialproof.daemon.runs.live import LiveCalls
 from dialproof.daemon.runs.pool import GIVE_UP_S, LinePool, Port
 from dialproof.daemon.runs.queue import Job, Turns, cancelled_among, drop, settle_run
 from dialproof.daemon.runs.simulate import Shared, Simulating
@@ -33,6 +34,7 @@ class Worker:
         lines = station.settings.lines
         ports = [Port(make_line(line, lockstep=lockstep), line) for line in lines]
         self.pool = LinePool(ports, _LOG.warning, give_up_s)
+        self.live = LiveCalls(station, self.pool, lockstep)
         self._turns = Turns()
         self._tasks: dict[int, asyncio.Task[None]] = {}
         # The lines that each job waits for. No new job may take those first.
@@ -44,6 +46,7 @@ class Worker:
         """Until cancelled. Then it hangs up, and leaves its calls to `end_interrupted`."""
         try:
             await self.pool.open(may_all_fail=True)
+            self.live.ready.set()
             while True:
                 change = self.pool.next_change
                 try:
@@ -57,13 +60,14 @@ class Worker:
         finally:
             for task in self._tasks.values():
                 task.cancel()
+            await self.live.close()
             await asyncio.gather(*self._tasks.values(), return_exceptions=True)
             await self.pool.close()
 
     def lines(self) -> list[LineStatus]:
         statuses = []
         for port in self.pool.ports:
-            job, node = self._doing.get(port, (None, None))
+            job, node = self._doing.get(port, (None, self.live.doing(port)))
             statuses.append(
                 LineStatus(
                     name=port.settings.name,

@@ -40,7 +40,7 @@ _APPROVED, _SECRETS = "approved", "secrets"
 _NAME = re.compile(rf"{re.escape(FILE_NAME)}|({AUDIO}|{_APPROVED}|{_SECRETS})(/\w[\w.-]*){{1,3}}")
 # In the order in which they are moved aside. They come in the other way round.
 _REPLACED = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", AUDIO, _APPROVED)
-_RECORDINGS = "SELECT audio FROM attempts WHERE audio IS NOT NULL"
+_WITH_RECORDINGS = "SELECT name FROM sqlite_master WHERE name IN ('attempts', 'live_calls')"
 
 
 class Manifest(BaseModel):
@@ -113,14 +113,23 @@ def _add_database(archive: zipfile.ZipFile, manifest: Manifest, data_dir: Path, 
         manifest.schema_version = copy.execute("PRAGMA user_version").fetchone()[0]
         refuse_newer(data_dir / FILE_NAME, manifest.schema_version, len(migration_scripts()))
         copy.execute("BEGIN")
-        for (name,) in copy.execute(_RECORDINGS).fetchall():
+        for table, name in _recordings(copy):
             if _NAME.fullmatch(name) and _add(archive, manifest, data_dir, name):
                 _add(archive, manifest, data_dir, str(echo_free(Path(name))))
             else:
-                copy.execute("UPDATE attempts SET audio = NULL WHERE audio = ?", (name,))
+                copy.execute(f"UPDATE {table} SET audio = NULL WHERE audio = ?", (name,))
                 manifest.left_out += 1
         copy.execute("COMMIT")
     _add(archive, manifest, work, FILE_NAME)
+
+
+def _recordings(connection: sqlite3.Connection) -> list[tuple[str, str]]:
+    """Each with the table that names it. An older schema has fewer such tables."""
+    return [
+        (table, name)
+        for (table,) in connection.execute(_WITH_RECORDINGS).fetchall()
+        for (name,) in connection.execute(f"SELECT audio FROM {table} WHERE audio IS NOT NULL")
+    ]
 
 
 def _check(connection: sqlite3.Connection) -> None:
@@ -194,7 +203,7 @@ def _unpack(source: Path, folder: Path) -> Manifest:
         refuse_newer(source, schema_version(folder / FILE_NAME), len(migration_scripts()))
         with read_only(folder / FILE_NAME) as connection:
             _check(connection)
-            for (name,) in connection.execute(_RECORDINGS):
+            for _, name in _recordings(connection):
                 if name not in manifest.files or not name.startswith(f"{AUDIO}/"):
                     raise zipfile.BadZipFile(f"the recording {name!r} is missing")
         Database(folder / FILE_NAME).close()

@@ -15,6 +15,7 @@ from pathlib import Path
 from dialproof.daemon.runs.finish import AUDIO
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.service.deleting import erase_run, remove_audio
+from dialproof.daemon.store.center import erase_call, is_live_recording, oldest_call
 from dialproof.daemon.store.database import Database, stamp
 from dialproof.daemon.store.results import remove_recording
 from dialproof.daemon.store.runs import ACTIVE
@@ -93,10 +94,17 @@ class Round:
             run = self._db.row(
                 f"SELECT update_time, id FROM runs WHERE {_IDLE_RUNS} ORDER BY update_time LIMIT 1"
             )
-            times = [folder.time for folder in folders[-1:]] + ([run[0]] if run else [])
+            live = oldest_call(self._db)
+            times = [folder.time for folder in folders[-1:]] + [r[0] for r in (run, live) if r]
             fits = self._db.used_bytes() + in_folders <= limit
             if not times or (min(times) >= keep_results_from and fits):
                 break
+            if live and live[0] == min(times):
+                with _or_go_on():
+                    remove_audio(self._station, erase_call(self._db, live["id"]))
+                self.removed["live calls"] += 1
+                yield
+                continue
             if run and run[0] == min(times):
                 with self._db.write():
                     audio = erase_run(self._db, run["id"]) if self._is_idle(run["id"]) else []
@@ -134,7 +142,7 @@ class Round:
         for day in _folders(data / AUDIO):
             found, others = _contents(day)
             for item in found:
-                if item.time < settled and not self._owner(item.path):
+                if item.time < settled and not (self._owner(item.path) or self._is_live(item.path)):
                     with _or_go_on():
                         remove_recording(item.path)
                         self.removed["stray files"] += 1
@@ -163,6 +171,9 @@ class Round:
     def _is_idle(self, run_id: str | None) -> bool:
         return bool(self._db.row(f"SELECT 1 FROM runs WHERE id = ? AND {_IDLE_RUNS}", (run_id,)))
 
+    def _is_live(self, path: Path) -> bool:
+        return is_live_recording(self._db, str(path.relative_to(self._station.data_dir)))
+
     def _owner(self, path: Path) -> str | None:
         row = self._db.row(
             "SELECT run_id FROM attempts JOIN simulations ON id = simulation_id WHERE audio = ?",
@@ -173,11 +184,13 @@ class Round:
     def _remove_recording(self, path: Path) -> bool:
         name = path.relative_to(self._station.data_dir)
         with self._db.write():
-            if name.parts[0] == AUDIO and not self._is_idle(self._owner(path)):
+            is_runs = name.parts[0] == AUDIO and not self._is_live(path)
+            if is_runs and not self._is_idle(self._owner(path)):
                 return False
             # Before the commit, which may need the room.
             remove_recording(path)
-            self._db.execute("UPDATE attempts SET audio = NULL WHERE audio = ?", (str(name),))
+            for table in ("attempts", "live_calls"):
+                self._db.execute(f"UPDATE {table} SET audio = NULL WHERE audio = ?", (str(name),))
         self.removed["recordings"] += 1
         return True
 

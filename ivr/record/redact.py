@@ -62,7 +62,8 @@ def _redact_visit(visit: Visit, flow: Flow, secrets: Collection[str]) -> list[Sp
     unplaced = not visit.is_right and (
         any(n.sensitive for n in (node, *others)) or _has_stray_value(visit, flow)
     )
-    if visit.heard and (unplaced or _reads_back(visit, secrets, flow.language_code)):
+    texts = (visit.heard, " ".join(word.text for word in visit.words))
+    if visit.heard and (unplaced or reads_back(texts, secrets, flow.language_code)):
         if not visit.heard_node and visit.checked_by and visit.kind in (None, "wording"):
             outcome = {"passed": "match", "failed": "differ"}.get(visit.status, "are in doubt")
             visit.why = f"The words {outcome}. They may hold a secret, so they are blanked."
@@ -108,8 +109,7 @@ def _without(words: Sequence[Word], values: Sequence[Captured]) -> list[Word]:
     return kept
 
 
-def _reads_back(visit: Visit, secrets: Collection[str], language: str) -> bool:
-    texts = (visit.heard, " ".join(word.text for word in visit.words))
+def reads_back(texts: Sequence[str], secrets: Collection[str], language: str) -> bool:
     heard = [_digits(text, language) for text in texts]
     for secret in filter(None, (_digits(keys, language) for keys in secrets)):
         runs = (secret[at : at + _GIVEAWAY] for at in range(max(1, len(secret) - _GIVEAWAY + 1)))

@@ -1,0 +1,55 @@
+"""Takes a live call's private keys out of its transcript and audio, before anything is stored."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from dialproof.ivr.audio.pcm import samples
+from dialproof.ivr.flow.dialogue import HIDDEN, Entry
+from dialproof.ivr.record.call import Recording, Span
+from dialproof.ivr.record.redact import reads_back
+from dialproof.ivr.text.expected import Word
+from dialproof.ivr.text.languages import DIGIT_HOMOPHONES
+from dialproof.ivr.text.normal import tokens
+
+# The latest that our tones come back, and more than a word's time is ever out by.
+_AROUND = samples(0.5)
+
+
+def conceal(
+    entries: Sequence[Entry], recording: Recording, secrets: Sequence[str], language: str
+) -> None:
+    """Blanks the tones, their echo, a read-back, and any later speech that was not transcribed."""
+    private = [entry for entry in entries if entry.kind == "private"]
+    if not private:
+        return
+    since = min(entry.start_sample for entry in private)
+    spans: list[Span] = [(entry.start_sample, entry.end_sample + _AROUND) for entry in private]
+    for start, end in spans:
+        recording.sent[start:end] = 0
+    later = [entry for entry in entries if entry.end_sample > since]
+    spans += [
+        (entry.start_sample, entry.end_sample)
+        for entry in later
+        if entry.kind in ("unread", "music") or (entry.kind == "heard" and not entry.words)
+    ]
+    heard = sorted((e for e in later if e.kind == "heard"), key=lambda e: e.start_sample)
+    # Digits are often read out one by one, so a run of them may span several entries.
+    words = [(entry, word) for entry in heard for word in entry.words]
+    for is_number, group in groupby(words, lambda pair: bool(_digits(pair[1], language))):
+        run = list(group)
+        said = "".join(_digits(word, language) for _, word in run)
+        plain = " ".join(word.text for _, word in run)
+        if is_number and reads_back((said, plain), secrets, language):
+            start, end = run[0][1].start_sample, run[-1][1].end_sample
+            spans.append((max(start - _AROUND, 0), end + _AROUND))
+            for index, (entry, word) in enumerate(run):
+                at = entry.words.index(word)
+                entry.words[at : at + 1] = [] if index else [Word(HIDDEN, start, end)]
+                entry.text = " ".join(each.text for each in entry.words)
+    for start, end in spans:
+        recording.received[start:end] = recording.heard[start:end] = 0
+
+
+def _digits(word: Word, language: str) -> str:
+    parts = (DIGIT_HOMOPHONES.get(token, token) for token in tokens(word.text, language))
+    return "".join(filter(str.isdigit, parts))

@@ -1,0 +1,247 @@
+"""A call that a person steers. It keeps a transcript, and lets nothing reach dial tone."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Protocol
+
+from dialproof.ivr.audio.dtmf import is_keypad
+from dialproof.ivr.audio.frame import Frame, Signal
+from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples
+from dialproof.ivr.audio.piece import Piece
+from dialproof.ivr.dialling.cleared import Cleared
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.dialogue import Entry
+from dialproof.ivr.ports import Line
+from dialproof.ivr.record.call import Recording
+from dialproof.ivr.record.private import conceal
+from dialproof.ivr.walker.call import ENDINGS, RINGS, Call
+from dialproof.ivr.walker.microphone import Microphone
+from dialproof.ivr.walker.scribe import Scribe
+from dialproof.ivr.walker.tester import Tester
+
+MAX_WAITING_KEYS = 32
+MAX_KEYS = 1000
+# A sound that has lasted this long without being named as a tone is a greeting.
+_SURELY_SPEECH = samples(1.2)
+# Speech is handed to the line no further ahead than this, in frames.
+_SPEECH_AHEAD = 15
+_END_OF_SPEECH = samples(0.5)
+_LONGEST_SPEECH = samples(15)
+# After audio that we could not hear, the ear needs this much to know dial tone.
+_AFTER_GAP = samples(0.2)
+
+
+class Listener(Protocol):
+    """The person's side of the call. Neither method may block."""
+
+    def sound(self, pcm: Pcm) -> None: ...
+
+    def entry(self, entry: Entry) -> None: ...
+
+
+class _Tap:
+    """The line, with each frame shown on its way in. Only `receive` is its own."""
+
+    def __init__(self, line: Line, on_frame: Callable[[Frame], Awaitable[None]]) -> None:
+        self._line = line
+        self._on_frame = on_frame
+        self._next: asyncio.Future[Frame] | None = None
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._line, name)
+
+    async def receive(self) -> Frame:
+        coming, self._next = self._next, None
+        frame = await (coming or self._line.receive())
+        await self._on_frame(frame)
+        return frame
+
+    async def is_behind(self) -> bool:
+        """Audio is waiting, which could hold dial tone that the ear has not heard yet."""
+        self._next = self._next or asyncio.ensure_future(self._line.receive())
+        await asyncio.sleep(0)
+        return self._next.done()
+
+    def close(self) -> None:
+        if self._next and not self._next.cancel() and not self._next.cancelled():
+            self._next.exception()
+
+
+class LiveCall:
+    def __init__(
+        self, line: Line, tester: Tester, listener: Listener, pace: Callable[[], Awaitable[None]]
+    ) -> None:
+        """`pace` is awaited for each frame, since a line in lockstep has no speed of its own."""
+        self._line = line
+        self._tester = tester
+        self._listener = listener
+        self._pace = pace
+        self._tap = _Tap(line, self._on_frame)
+        self._call = Call(self._tap, tester)  # type: ignore[arg-type]
+        self._call.transcribing = True
+        self._scribe = Scribe(self._call.transcriber, listener.entry)
+        self._keys: deque[tuple[str, bool]] = deque()
+        self._key_count = 0
+        self._is_pressing = False
+        self._secrets = [""]
+        self._microphone = Microphone()
+        self._speech: list[Pcm] = []
+        self._speech_span = (0, 0)
+        self._speech_ahead = 0
+        self._is_half_duplex = False
+        self._deaf_until = 0
+        # When something like dial tone last met a key of ours.
+        self._crossed_at: int | None = None
+        self._pieces_seen = self._events_seen = 0
+
+    @property
+    def now(self) -> int:
+        return self._call.now
+
+    @property
+    def far_end_ended(self) -> bool:
+        return self._call.ending is not None
+
+    def press(self, key: str, *, private: bool) -> None:
+        """Raises InputError, saying why the key is not sent."""
+        if len(key) != 1 or not is_keypad(key):
+            raise InputError("A key is one of 0 to 9, *, # and A to D.")
+        if len(self._keys) >= MAX_WAITING_KEYS or self._key_count >= MAX_KEYS:
+            limits = f"{MAX_WAITING_KEYS} at once, and {MAX_KEYS:,} in a call"
+            raise InputError(f"The key was not sent: the limit is {limits}.")
+        if why := self._why_not_send():
+            raise InputError(f"The key was not sent: {why}.")
+        self._key_count += 1
+        self._keys.append((key, private))
+
+    def speak(self, pcm: Pcm) -> None:
+        if not self._is_half_duplex:
+            self._microphone.feed(pcm)
+
+    async def run(self, number: Cleared) -> str:
+        """Until the call ends, and says how it did. The caller hangs up, whatever happens."""
+        call, timing = self._call, self._tester.timing
+        try:
+            await self._line.dial(number)
+            while not call.ending:
+                # A key in hand may take a few seconds more.
+                if call.now >= samples(max(timing.max_call_s - 3, timing.max_call_s / 2)):
+                    return f"The call reached its limit of {timing.max_call_s / 60:g} minutes."
+                if call.now > samples(timing.answer_timeout_s) and not self._is_answered():
+                    return "No answer."
+                await call.tick()
+                await self._send()
+                self._write_down()
+            text = ENDINGS[call.ending.kind]
+            return f"{text[0].upper()}{text[1:]}."
+        finally:
+            self._tap.close()
+
+    async def finish(self) -> tuple[list[Entry], Recording]:
+        """After hanging up: the transcript and the recording, less what is private."""
+        self._write_down()
+        self._end_speech()
+        if piece := self._call.ear.open_piece():
+            self._scribe.heard(piece)
+        entries = await self._scribe.finish()
+        recording = await asyncio.to_thread(self._call.recording)
+        language = self._tester.grader.flow.language_code
+        await asyncio.to_thread(conceal, entries, recording, self._secrets, language)
+        return entries, recording
+
+    def _is_answered(self) -> bool:
+        piece = self._call.ear.open_piece()
+        return self._call.answered_at is not None or len(piece.pcm if piece else ()) > (
+            _SURELY_SPEECH
+        )
+
+    def _why_not_send(self) -> str | None:
+        call = self._call
+        if call.ending:
+            return "the call is over"
+        if not self._is_answered():
+            # The exchange may still be collecting digits, and would add ours to the number.
+            return "the call is not answered yet"
+        if self._crossed_at is not None:
+            # An exchange stops its dial tone at the first key, and takes the rest as a number.
+            last = call.pieces[-1:] + list(filter(None, [call.ear.open_piece()]))
+            begun = (max(piece.start_sample, self._crossed_at) for piece in last)
+            if all(p.end_sample - at <= _SURELY_SPEECH for p, at in zip(last, begun, strict=True)):
+                return "something like dial tone was heard. Wait for a prompt, or hang up"
+            self._crossed_at = None
+        return None
+
+    async def _on_frame(self, frame: Frame) -> None:
+        call = self._call
+        if self._is_pressing and frame.sending and call.ear.dial_tone:
+            self._crossed_at = call.now
+        if frame.gap:
+            self._deaf_until = call.now + FRAME + _AFTER_GAP
+            if self._speech and frame.sending and not self._is_half_duplex:
+                self._is_half_duplex = True
+                self._note("This line cannot listen while it sends, so the microphone is off.")
+        self._speech_ahead = max(self._speech_ahead - 1, 0) if frame.sending else 0
+        self._listener.sound(frame.pcm)
+        await self._pace()
+
+    async def _send(self) -> None:
+        call, waiting = self._call, self._microphone.frames
+        if not (self._keys or waiting):
+            return
+        if why := self._why_not_send():
+            if self._keys:
+                self._note(f"Keys were not sent: {why}.")
+            self._keys.clear()
+            waiting.clear()
+        elif not self._tester.lockstep and await self._tap.is_behind():
+            return
+        elif self._keys:
+            await self._press(*self._keys.popleft())
+            waiting.clear()
+        elif call.ear.dial_tone or call.now < self._deaf_until or self._is_half_duplex:
+            waiting.clear()
+        while waiting and self._speech_ahead < _SPEECH_AHEAD:
+            self._line.say(frame := waiting.popleft())
+            self._speech_span = self._speech_span[0] if self._speech else call.now, call.now
+            self._speech.append(frame)
+            self._speech_ahead += 1
+
+    async def _press(self, key: str, private: bool) -> None:
+        call = self._call
+        self._end_speech()
+        began = call.now
+        if private:
+            self._secrets[-1] += key
+        if self._secrets[-1] and not (private and key.isdigit()):
+            self._secrets.append("")
+        try:
+            self._is_pressing = True
+            await call.press(key)
+        finally:
+            self._is_pressing = False
+            # Half a key has to be blanked too.
+            if sent := call.sent_since(began):
+                text = "" if private and key not in "#*" else key
+                self._scribe.add("private" if private else "keys", *sent, text)
+
+    def _end_speech(self) -> None:
+        if self._speech:
+            self._scribe.said(Piece(self._speech_span[0], join(self._speech)))
+            self._speech = []
+
+    def _write_down(self) -> None:
+        call = self._call
+        for piece in call.pieces[self._pieces_seen :]:
+            self._scribe.heard(piece)
+        for event in call.events[self._events_seen :]:
+            if event.kind in RINGS or event.kind == Signal.OVERRUN:
+                at = event.start_sample
+                self._scribe.add("ringing" if event.kind in RINGS else "lost", at, event.end_sample)
+        self._pieces_seen, self._events_seen = len(call.pieces), len(call.events)
+        start, last = self._speech_span
+        if call.now - last > _END_OF_SPEECH or call.now - start > _LONGEST_SPEECH:
+            self._end_speech()
+
+    def _note(self, text: str) -> None:
+        self._scribe.add("note", self.now, self.now, text)
