@@ -1,0 +1,74 @@
+"""The Test Center: the phone, its drafts, and the history of live calls."""
+
+from aiohttp import web
+
+from dialproof.daemon.service.center import delete_call, save_draft
+from dialproof.daemon.store import center
+from dialproof.daemon.store.errors import NotFound, NotNow
+from dialproof.ivr.flow.outline import outline
+from dialproof.web.site.ask import Ask
+from dialproof.web.site.pages.center_line import converse, row_of
+from dialproof.web.site.routes import Routes
+
+routes = Routes()
+routes.get("/center/line", "operator")(converse)
+
+
+@routes.get("/center")
+def front(ask: Ask) -> web.Response:
+    draft_id, token = ask.query.get("draft"), ask.query.get("page_token", "")
+    draft = center.get_draft(ask.db, draft_id) if draft_id else None
+    is_token = token.isascii() and token.isdigit() and len(token) < 18
+    calls, next_token = center.list_calls(ask.db, int(token) if is_token else None)
+    return ask.page(
+        "center.html",
+        lines=[line.name for line in ask.station.settings.lines],
+        targets=center.targets(ask.db),
+        draft=draft,
+        outline=outline(draft.draft) if draft else None,
+        calls=calls,
+        next_token=next_token,
+        is_live=ask.daemon.worker.live.is_live,
+    )
+
+
+@routes.post("/center/drafts/{id}/save")
+def save(ask: Ask) -> web.Response:
+    metric_id = save_draft(ask.station, ask.match["id"])
+    notice = "The draft is saved as a flow. Check its wording: it is what the speech model heard."
+    return ask.redirect(f"/flows/{metric_id}", notice)
+
+
+@routes.post("/center/drafts/{id}/delete")
+def discard(ask: Ask) -> web.Response:
+    center.delete_draft(ask.db, center.get_draft(ask.db, ask.match["id"]).id)
+    return ask.redirect("/center", "The draft is deleted. Its calls stay in the history.")
+
+
+@routes.get("/center/calls/{id}")
+def past_call(ask: Ask) -> web.Response:
+    call = center.get_call(ask.db, ask.match["id"])
+    rows = filter(None, map(row_of, center.transcript_of(ask.db, call.id)))
+    return ask.page(
+        "center_call.html",
+        call=call,
+        rows=list(rows),
+        has_audio=bool(call.audio and (ask.station.data_dir / call.audio).exists()),
+        is_live=ask.daemon.worker.live.is_live,
+    )
+
+
+@routes.get("/center/calls/{id}/audio.wav")
+def recording(ask: Ask) -> web.FileResponse:
+    audio = center.get_call(ask.db, ask.match["id"]).audio
+    if not audio or not (path := ask.station.data_dir / audio).exists():
+        raise NotFound("The recording is no longer kept.")
+    return web.FileResponse(path, headers={"Content-Type": "audio/wav"})
+
+
+@routes.post("/center/calls/{id}/delete")
+def delete(ask: Ask) -> web.Response:
+    if ask.daemon.worker.live.is_live(ask.match["id"]):
+        raise NotNow("The call is still under way. Delete it once it has ended.")
+    delete_call(ask.station, ask.match["id"])
+    return ask.redirect("/center", "The call and its recording are deleted.")
