@@ -12,7 +12,7 @@ from dialproof.daemon.runs.simulated import NUMBER
 from dialproof.drivers.sim.options import Faults
 from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.errors import EngineError, InputError
-from support.calls import DEEP, MENU, WHISPER, dial, ends, menu, says, sound, spliced
+from support.calls import DEEP, MENU, TEXTS, WHISPER, dial, ends, menu, says, sound, spliced
 from support.cli import dialproof
 from support.daemon import bench, ended, running
 from support.flows import edge, flow_of
@@ -199,3 +199,14 @@ def test_the_daemon_uses_the_same_recordings_however_the_number_is_written():
     with bench(model="none") as (_, site), running(site.station):
         run = ended(site.station, site.launch().id)
     assert run.verdict == "pass"
+
+
+def test_with_no_model_each_alternative_is_approved_in_its_turn():
+    flow = menu({"prompt_alternatives": [TEXTS["vm-forward-multiple"]]})
+    takes = Faults(), Faults(recording={"main": "vm-forward-multiple"})
+    for take, keys in zip(takes, ("1", ""), strict=True):
+        done = dial(flow, take, paths=[0], model="none")
+        assert (done.verdicts, done.keys) == (["unsure"], [keys])
+        approve("--yes")
+    for take in takes:
+        assert dial(flow, take, paths=[0], model="none").verdicts == ["pass"]

@@ -142,7 +142,9 @@ def test_a_transfer_that_is_answered_with_no_ring_is_not_blamed(tmp_path):
 @pytest.mark.parametrize("track", MUSIC, ids=lambda path: path.stem)
 def test_a_transfer_into_hold_music(tmp_path, track):
     flow = flow_of([SAVED | {"expect": "transfer"}])
-    faults = playing(tmp_path, "saved", lambda: (LAST, 3.0, read_audio(track)[samples(30) : samples(60)]))
+    faults = playing(
+        tmp_path, "saved", lambda: (LAST, 3.0, read_audio(track)[samples(30) : samples(60)])
+    )
     done = dial(flow, faults)
     assert done.verdicts == ["pass"], done
 

@@ -180,6 +180,11 @@ def test_music_may_cut_into_an_announcement_and_the_answer_may_cut_one_off(tmp_p
     assert dial(queue(40), faults, Habits(hold_s=0)).verdicts == ["pass"]
 
 
+def test_a_call_that_is_dropped_on_hold():
+    done = dial(queue(40), Faults(hang_up_s={"saved": 0}), Habits(hold_s=8), {"hangup": "busy"})
+    assert done.faults == [("saved", "hangup")]
+
+
 def test_a_hold_with_no_announcement():
     held = {"id": "queue", "prompt": "", "hold": {"max_seconds": 30}, "auto_advance_to": "saved"}
     assert dial(behind_key(held, SAVED), habits=Habits(hold_s=20)).verdicts == ["pass"]
