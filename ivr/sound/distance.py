@@ -50,7 +50,7 @@ class Distance:
 
 def _along(spectrum: Spectrum, slices: Indices) -> Floats:
     """The power above the noise, slice by slice."""
-    power = np.maximum(spectrum.power.take(slices, axis=0) - spectrum.noise, 0)
+    power: Floats = np.maximum(spectrum.power.take(slices, axis=0) - spectrum.noise, 0)
     power[slices == NOTHING] = 0
     return power
 
@@ -122,7 +122,7 @@ def measure(approved: Spectrum, heard: Spectrum, path: Path) -> Distance:
 def _unmatched(spectrum: Spectrum, own: Indices, other: Indices, hidden: Flags) -> Flags:
     """Speech that the other side leaves no time for, even if its noise would have hidden it."""
     spoken = (spectrum.speech & (spectrum.level > spectrum.loud / 100))[own] & (own != NOTHING)
-    unmatched = np.zeros_like(spoken)
+    unmatched = np.zeros(len(own), np.bool_)
     audible = np.concatenate([[-1], np.flatnonzero(~hidden), [len(own)]])
     for start, stop in runs(other == NOTHING):
         # Where noise hides both sides, the gap may really lie in a pause next to it.
