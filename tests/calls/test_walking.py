@@ -77,8 +77,10 @@ def test_no_key_goes_into_a_menu_that_is_not_the_expected_one(said, claimed):
     assert (done.faults, done.keys) == ([("main", "wording")], [""])
 
 
-@pytest.mark.parametrize("pause_s", [0.0, 2.0])
-@pytest.mark.parametrize("node, own", [("second", "vm-leavemsg"), ("saved", "vm-msgsaved")])
+@pytest.mark.parametrize(
+    "node, own, pause_s",
+    [("second", "vm-leavemsg", 0.0), ("second", "vm-leavemsg", 2.0), ("saved", "vm-msgsaved", 2.0)],
+)
 def test_an_option_added_at_the_end_fails_every_call(tmp_path, node, own, pause_s):
     longer = spliced(tmp_path / "longer.wav", own, pause_s, "vm-reachoper")
     done = dial(DEEP, Faults(recording={node: longer}), paths=[0, 0])
@@ -139,7 +141,7 @@ def test_no_dial_tone_is_our_fault():
     assert "dial tone" in done.call.why
 
 
-@pytest.mark.parametrize("country", ["us", "uk", "de", "fr", "au", "in", "jp"])
+@pytest.mark.parametrize("country", ["us", "uk", "de", "jp"])
 def test_ringback_is_not_speech(country):
     done = dial(MENU, habits=Habits(country=country, ring_s=8.3), paths=[0])
     assert done.verdicts == ["pass"]

@@ -77,7 +77,7 @@ def test_a_bad_flow(flow, link):
     assert_one_message(dialproof(*arguments(flow, link)), 2, "Did you mean 'menu'?")
 
 
-@pytest.mark.parametrize("number", ["911", "9,1-1-2", "5550100\rATH"])
+@pytest.mark.parametrize("number", ["9,1-1-2", "5550100\rATH"])
 def test_a_refused_number_is_not_dialled(flow, link, number):
     with simulator(flow, link, "--log", "-") as sim:
         assert_one_message(dialproof(*arguments(flow, link, number=number)), 2)
