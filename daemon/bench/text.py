@@ -14,11 +14,12 @@ from dialproof.daemon.bench.conditions import CONDITIONS
 from dialproof.daemon.bench.corpus import Half, Prompt, prompts
 from dialproof.daemon.bench.trials import KINDS, RIGHT, trials_for
 from dialproof.drivers.audiofile import read_audio
+from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.grading.prompt import judge, transcribe
 from dialproof.ivr.ports import Recogniser
 from dialproof.ivr.text.align import ratio
-from dialproof.ivr.text.expected import Expected, Match
+from dialproof.ivr.text.expected import Expected, Match, Word
 from dialproof.ivr.text.normal import tokens
 
 OURS = "dialproof"
@@ -104,6 +105,22 @@ def dice(one: str, other: str) -> float:
     return 2 * (a & b).total() / total if total else float(one == other)
 
 
+class _Remembering:
+    """The trials of one recording all ask for the same second hearing, which is slow."""
+
+    def __init__(self, recogniser: Recogniser) -> None:
+        self.engine, self.model = recogniser.engine, recogniser.model
+        self.speaks, self.listen = recogniser.speaks, recogniser.listen
+        self.weigh = recogniser.weigh
+        self._recogniser = recogniser
+        self._heard: dict[bytes, list[Word]] = {}
+
+    def listen_again(self, pcm: Pcm, language: str) -> list[Word]:
+        if (key := pcm.tobytes()) not in self._heard:
+            self._heard[key] = self._recogniser.listen_again(pcm, language)
+        return self._heard[key]
+
+
 def _grade(
     prompt: Prompt, corpus: Sequence[Prompt], recogniser: Recogniser, seed: int
 ) -> list[Outcome]:
@@ -114,8 +131,9 @@ def _grade(
     for condition, degrade in CONDITIONS.items():
         pcm = degrade(clean, noise)
         words = transcribe(pcm, recogniser, "en")
+        remembering = _Remembering(recogniser)
         for trial in trials_for(prompt, corpus, rng):
-            ours = judge(Expected(trial.text), words, Piece(0, pcm), recogniser)
+            ours = judge(Expected(trial.text), words, Piece(0, pcm), remembering)
             # The baselines get our normalisation, so that only the decision differs.
             wanted, heard = tokens(trial.text), tokens(ours.heard)
             passes = ratio(wanted, heard) >= 0.85, dice("".join(wanted), "".join(heard)) >= 0.8

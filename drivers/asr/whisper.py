@@ -1,5 +1,6 @@
 """Whisper through CTranslate2. It cannot stream, so an utterance is recognised when it ends."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -55,6 +56,7 @@ class WhisperRecogniser:
 
     def __init__(self, folder: Path) -> None:
         self.model = folder.name
+        self._last = threading.local()
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
             self._whisper = ctranslate2.models.Whisper(
@@ -166,9 +168,14 @@ class WhisperRecogniser:
         return words
 
     def _encode(self, pcm: Pcm, effort: _Effort) -> Any:
-        window_s = min(_FULL_WINDOW_S, max(effort.window_s, seconds(len(pcm)) + 3))
-        mel = log_mel(pcm, self._whisper.n_mels, round(window_s) * FRAMES_PER_S, effort.treble)
-        return self._whisper.encode(ctranslate2.StorageView.from_array(mel))
+        """A second look hears a clip and then weighs texts on it, so each thread keeps its last."""
+        asked = pcm.tobytes(), effort
+        if getattr(self._last, "asked", None) != asked:
+            window_s = min(_FULL_WINDOW_S, max(effort.window_s, seconds(len(pcm)) + 3))
+            mel = log_mel(pcm, self._whisper.n_mels, round(window_s) * FRAMES_PER_S, effort.treble)
+            self._last.encoded = self._whisper.encode(ctranslate2.StorageView.from_array(mel))
+            self._last.asked = asked
+        return self._last.encoded
 
     def _align(self, encoded: Any, pcm: Pcm, ids: list[int], language: str) -> Any:
         frames = max(16, round(seconds(len(pcm)) * FRAMES_PER_S))

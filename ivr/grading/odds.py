@@ -31,7 +31,9 @@ def verdict_on(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
     if span.kind is Kind.SLOT:
         return "unsure" if evidence.agrees else "mismatch"
     if span.kind is Kind.REWORDED:
-        return "match" if evidence.agrees or _under(evidence, 4) else "mismatch"
+        # Hearing the same rewording twice confirms it, and leaves it to the threshold.
+        slip = 4 if span.heard else 0
+        return "match" if not evidence.again or _under(evidence, slip) else "mismatch"
     if not span.heard:
         return _missing(comparison, span, evidence)
     if not span.expected:

@@ -144,6 +144,7 @@ class Comparison:
         got = self.got(taken)
         rule = self.expected.rules.get(slot.name, SlotRule())
         value = plain_value(slot.type, got, language)
+        fault: str | None
         if value is None:
             fault = f"is not a valid {slot.type} value" if got else "is missing"
         else:

@@ -15,7 +15,7 @@ from support.words import flite, recording
 # ruff: noqa: F811
 
 NEXT = "Press 6 to play the next message."
-FORWARD = "Press 1 to send this message, or 2 to add another recipient."
+FIRST = "Press 4 for the first message."
 
 
 def nodes(name):
@@ -66,6 +66,27 @@ def test_one_department_is_not_another(recogniser):
 )
 def test_the_second_look_does_not_bend_wrong_audio(recogniser, name, text):
     assert graded(recogniser, text, recording(name)).verdict == "mismatch"
+
+
+def test_a_swap_of_first_and_last_is_explained(recogniser):
+    judgement = graded(recogniser, "Press 4 for the last message.", flite(FIRST))
+    assert judgement.verdict == "mismatch"
+    assert 'Heard "first" for "last": one word contrasts' in judgement.why
+
+
+def test_the_second_look_leaves_a_paraphrase_to_the_threshold(recogniser):
+    pcm, text = recording("vm-next"), "Please dial 6 to play the next message."
+    words = transcribe(pcm, recogniser, "en")
+    loose, strict = (
+        judge(Expected(text, t), words, Piece(0, pcm), recogniser) for t in (0.7, 0.95)
+    )
+    assert (loose.verdict, strict.verdict) == ("match", "mismatch")
+    assert "threshold" in strict.why
+
+
+def test_a_lone_word_is_not_its_plural(whisper):
+    assert graded(whisper, "dollar", recording("digits/dollars")).verdict != "match"
+    assert graded(whisper, "dollars", recording("digits/dollars")).verdict == "match"
 
 
 def test_an_ending_that_is_easy_to_guess_must_still_be_heard(recogniser):

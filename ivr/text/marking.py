@@ -1,0 +1,67 @@
+"""Where a judgement's differences lie in the expected text, to show them or to take them over."""
+
+import re
+from collections.abc import Sequence
+
+from dialproof.ivr.text.expected import Difference, Expected, Word
+from dialproof.ivr.text.meaning import SLIPS
+from dialproof.ivr.text.spans import Comparison
+
+_SLIP_REASONS = {kind.value for kind in SLIPS}
+
+# A difference, and the characters of the expected text that it covers.
+Place = tuple[Difference, int, int]
+
+
+def real_differences(differences: Sequence[Difference]) -> list[Difference]:
+    """Without those where the right words were said, and the engine only wrote them otherwise."""
+    return [d for d in differences if d.verdict != "match" or d.why not in _SLIP_REASONS]
+
+
+def places(
+    expected: Expected, words: Sequence[Word], differences: Sequence[Difference]
+) -> list[Place]:
+    """In the order of the text. A difference that cannot be placed for certain is left out."""
+    if not (words and differences):
+        return []
+    comparison = Comparison(expected, words)
+    items = comparison.items
+    wanted = {(d.expected, d.start_sample, d.end_sample): d for d in differences}
+    found, done = [], 0
+    for span in comparison.spans:
+        key = comparison.written(span.expected), *comparison.heard.samples(span.heard)
+        if span.expected:
+            start, end = items[span.expected[0]].start, items[span.expected[-1]].end
+        else:
+            start = end = items[span.expected.start - 1].end if span.expected.start else 0
+        if key in wanted and start >= done:
+            found.append((wanted.pop(key), start, done := end))
+    return found
+
+
+def reworded(
+    expected: Expected, words: Sequence[Word], differences: Sequence[Difference]
+) -> str | None:
+    """The expected text with only what differs replaced, so that its spelling is kept.
+
+    None unless every difference has its place.
+    """
+    real = real_differences(differences)
+    found = places(expected, words, real)
+    if not real or len(found) < len(real):
+        return None
+    text = expected.text
+    for difference, start, end in reversed(found):
+        before, after, heard = text[:start], text[end:], difference.heard
+        if start == end:
+            # A whole new sentence follows the full stop, and does not push it along.
+            stop = re.match(r"[.!?]+(?=\s|$)", after)
+            if stop and " " in heard:
+                before, after = before + stop[0], "." + after[stop.end() :]
+            heard = f" {heard}" if start else f"{heard} "
+        if re.search(r"(^|[.!?])\s*$", before):
+            heard = re.sub(r"\w", lambda first: first[0].upper(), heard, count=1)
+            after = after if heard else after.lstrip(".,;:!? ")
+            before += " " * (not heard and not before.endswith(" "))
+        text = before + heard + after if heard or after[:1].isalnum() else before.rstrip() + after
+    return " ".join(text.split())
