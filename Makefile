@@ -4,13 +4,13 @@ BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 MODEL := whisper-tiny.en
 
-PACKAGES := python3-venv python3-dev gcc portaudio19-dev flite tzdata \
+PACKAGES := python3-venv python3-dev gcc portaudio19-dev flite tzdata libsystemd-dev pkg-config \
 	asterisk-core-sounds-en asterisk-core-sounds-en-wav
 TEST_PACKAGES := sox libsox-fmt-all multimon-ng libchromaprint-tools iproute2 \
 	pulseaudio pulseaudio-utils libasound2-plugins baresip-core sip-tester \
 	asterisk-core-sounds-it asterisk-core-sounds-it-wav \
 	asterisk-core-sounds-ru asterisk-core-sounds-ru-wav asterisk-moh-opsound-wav \
-	chromium fonts-dejavu-core openssl
+	chromium fonts-dejavu-core openssl libfaketime
 
 # apt runs, and sudo asks, only when a package is missing.
 define apt_install
