@@ -2,6 +2,9 @@
 
 import pytest
 
+from dialproof.daemon.cli.demo import PLANTED, broken
+from dialproof.daemon.runs.simulated import COMPANY
+from dialproof.daemon.store.flows import read_flow
 from dialproof.drivers.sim.options import Faults, Habits
 from dialproof.ivr.audio.pcm import seconds
 from support.calls import BILLING, DEEP, MENU, TEXTS, WHISPER, dial, ends, menu, says, spliced
@@ -17,6 +20,13 @@ def test_each_key_is_listed_with_its_branch():
     assert (done.verdicts, done.keys) == (["pass", "pass"], ["1", "2"])
     keys = [(k.text, k.branch, k.source, k.destination) for c in done.calls for k in c.keys]
     assert keys == [("1", "1", "main", "saved"), ("2", "2", "main", "later")]
+
+
+def test_the_company_menu_with_vosk():
+    """The demo's own test does the same with Whisper."""
+    flow = read_flow(COMPANY)
+    assert dial(flow).verdicts == ["pass"] * 7
+    assert set(dial(flow, broken(flow), paths=[0, 3]).faults) == PLANTED
 
 
 def test_a_first_visit_listens_on_and_a_later_one_does_not():

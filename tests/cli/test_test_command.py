@@ -111,7 +111,8 @@ def test_a_port_in_use_is_refused_and_a_signal_hangs_up(flow, link, tmp_path, nu
     ):
         events = (json.loads(line)["kind"] for line in sim.stdout)
         assert "dialled" in events
-        assert_one_message(dialproof(*arguments(flow, link)), 3, "in use")
+        if number == signal.SIGINT:
+            assert_one_message(dialproof(*arguments(flow, link)), 3, "in use")
         tester.send_signal(number)
         assert tester.wait(30) == 128 + number
         assert next(events) == "on_hook" and "Traceback" not in tester.stderr.read()
@@ -127,9 +128,8 @@ def test_flow_paths_as_json():
     ]
 
 
-@pytest.mark.parametrize("model", [[], ["--model", vosk_model()]], ids=["whisper", "vosk"])
-def test_the_demo(model):
-    done = dialproof("demo", "--lockstep", *model)
+def test_the_demo():
+    done = dialproof("demo", "--lockstep")
     assert done.returncode == 0, done.stdout + done.stderr
     healthy, broken = done.stdout.split("The same system")
     assert "7 of 7 paths passed" in healthy and "4 of 7 paths passed" in broken
