@@ -67,6 +67,7 @@ class Unclear(Exception):
 def steps_of(entries: Sequence[Entry], end_sample: int | None, language: str) -> list[Step | str]:
     """`end_sample` is None if the far end hung up. A last text says why the steps stop early."""
     steps: list[Step] = []
+    entries = [e for e in entries if not (e.kind == "said" and _is_aside(e, entries))]
     try:
         _read(sorted(_cut_at_inputs(entries), key=_start), end_sample, language, steps)
     except Unclear as exc:
@@ -117,6 +118,15 @@ def _read(entries: list[Entry], end_sample: int | None, language: str, steps: li
         steps[-1].quiet_s = (
             PROMPT_GAP_S if end_sample is None else seconds(end_sample - spoken_until)
         )
+
+
+def _is_aside(said: Entry, entries: Sequence[Entry]) -> bool:
+    """The phone system talked on through it, or it was a cough that nothing answered."""
+    later = [e for e in entries if e.kind == "heard" and e.end_sample > said.end_sample + _RUNS_ON]
+    answer = min((entry.start_sample - said.end_sample for entry in later), default=None)
+    if said.text:
+        return answer is not None and answer < -_RUNS_ON
+    return answer is None or not 0 < seconds(answer) < PROMPT_GAP_S
 
 
 def _is_menu(entries: Sequence[Entry], language: str) -> bool:

@@ -45,6 +45,7 @@ def add_call(
             _Drafter(sketch, draft.language, is_saved).follow(steps)
         except Unclear as exc:
             notes = [str(exc)]
+        sketch.drop_strays()
         grown = sketch.draft()
         faults = faults_in(Flow.model_validate(grown.flow))
     except ValidationError as exc:

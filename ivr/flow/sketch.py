@@ -134,6 +134,14 @@ class Sketch:
         self.change(node_id, prompt=rest)
         self.link(first, node_id, None)
 
+    def drop_strays(self) -> None:
+        """New nodes to which no branch leads after all."""
+        strays = self._fresh - reachable([self.flow.start_node], self._links())
+        self._take_links(strays)
+        self.nodes = {key: node for key, node in self.nodes.items() if key not in strays}
+        self._fresh -= strays
+        self._flow = None
+
     def draft(self) -> Draft:
         """Where no route ends, the latest prompt is the end, and its branches are held back."""
         sketch = copy.deepcopy(self)

@@ -9,6 +9,7 @@ from dialproof.ivr.audio.dtmf import is_keypad
 from dialproof.ivr.audio.frame import Frame, Signal
 from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples
 from dialproof.ivr.audio.piece import Piece
+from dialproof.ivr.audio.tones import ToneKind
 from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.dialogue import Entry
@@ -30,6 +31,7 @@ _END_OF_SPEECH = samples(0.5)
 _LONGEST_SPEECH = samples(15)
 # After audio that we could not hear, the ear needs this much to know dial tone.
 _AFTER_GAP = samples(0.2)
+_AFTER_HANG_UP = (Signal.BUSY, Signal.DIAL_TONE, ToneKind.DIAL)
 
 
 class Listener(Protocol):
@@ -134,6 +136,8 @@ class LiveCall:
                 await self._send()
                 self._write_down()
             text = ENDINGS[call.ending.kind]
+            if call.pieces and call.ending.kind in _AFTER_HANG_UP:
+                return f"The far end hung up, and {text} followed."
             return f"{text[0].upper()}{text[1:]}."
         finally:
             self._tap.close()

@@ -32,7 +32,7 @@ _WITHOUT_WORDS = {
     "music": "Music",
     "ringing": "Ringing",
     "lost": "Some audio was lost here",
-    "said": "Speech, not transcribed",
+    "said": "Sound from the microphone",
 }
 
 
