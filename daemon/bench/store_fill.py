@@ -57,6 +57,10 @@ def fill(db: Database, calls: int, seed: int = 0) -> None:
                     db.insert("run_tags", run_id=run_id, tag=tag)
             for position, verdict in enumerate(verdicts):
                 call_id = name("call", number * CALLS_IN_A_RUN + position)
+                values = {
+                    ADHERENCE: 1.0 if verdict == "pass" else 0.5,
+                    LATENCY: 9.0 if is_rare else round(rng.uniform(0.2, 1.2), 3),
+                }
                 db.insert(
                     "simulations",
                     id=call_id,
@@ -66,12 +70,10 @@ def fill(db: Database, calls: int, seed: int = 0) -> None:
                     iteration=1,
                     test_case=case,
                     verdict=verdict,
+                    adherence=values[ADHERENCE],
+                    response_seconds=values[LATENCY],
                     **common,
                 )
-                values = {
-                    ADHERENCE: 1.0 if verdict == "pass" else 0.5,
-                    LATENCY: 9.0 if is_rare else round(rng.uniform(0.2, 1.2), 3),
-                }
                 for metric_id, value in values.items():
                     db.insert(
                         "metric_outputs",

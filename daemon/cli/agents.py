@@ -3,17 +3,9 @@
 from dialproof.daemon.cli.flags import TAG, Data, Flag
 from dialproof.daemon.cli.resources import Resource
 from dialproof.daemon.store.kinds import AGENTS, METRICS
+from dialproof.daemon.store.resources import number_fields
 
 _HOURS = "metadata.opening_hours"
-
-
-def number_fields(number: str | None) -> Data:
-    """Clients allow only +digits or sip: as a phone number, so any other is an extension."""
-    is_full = (number or "").strip().lower().startswith(("+", "sip:"))
-    return {
-        "phone_number": number if is_full else None,
-        "metadata.extension": None if is_full else number,
-    }
 
 
 def _opening_hours(lines: list[str]) -> Data:

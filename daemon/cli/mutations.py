@@ -2,12 +2,12 @@
 
 import json
 
-from dialproof.daemon.cli.agents import number_fields
 from dialproof.daemon.cli.flags import DESCRIPTION, Data, Flag
 from dialproof.daemon.cli.resources import Resource, label_of
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.service.names import only_one
 from dialproof.daemon.store.kinds import AGENTS, MUTATIONS
+from dialproof.daemon.store.resources import number_fields
 
 
 def _number(number: str | None) -> Data:

@@ -4,31 +4,20 @@ from dialproof.daemon.cli.flags import DESCRIPTION, Data, Flag
 from dialproof.daemon.cli.resources import Resource, label_of
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.service.names import only_one
+from dialproof.daemon.service.scripts import read_turn, turn_text
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.kinds import TEST_CASES, TEST_SETS, Stored
 from dialproof.daemon.store.resources import TestCase
-from dialproof.ivr.audio.dtmf import is_keypad
-
-
-def _turn(text: str) -> Data:
-    if text.lower() == "wait":
-        return {"type": "skip"}
-    if text.startswith("<") and text.endswith(">"):
-        return {"type": "dtmf", "secret": text[1:-1]}
-    if is_keypad(keys := text.replace(" ", "")):
-        return {"type": "dtmf", "digits": keys}
-    return {"type": "text", "text": text}
 
 
 def _script(turns: list[str]) -> Data:
     # The nodes that were expected belong to the old script.
-    script = [_turn(text.strip()) for text in turns]
+    script = [read_turn(text.strip()) for text in turns]
     return {"input_type": "SCRIPT", "script_turns": script, "expected_output_json.nodes": []}
 
 
 def _shown(db: Database, case: Stored[TestCase]) -> str:
-    turns = (turn.turn for turn in case.fields.script_turns)
-    return ", ".join(f"<{text}>" if kind == "secret" else text or "wait" for kind, text in turns)
+    return ", ".join(map(turn_text, case.fields.script_turns))
 
 
 def _complete(station: Station, data: Data) -> None:

@@ -12,7 +12,7 @@ from dialproof.daemon.store.database import Database, new_id, stamp
 from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.results import remove_recording, save_recording
 from dialproof.ivr.metrics.definition import Metric
-from dialproof.ivr.metrics.evaluate import Output, evaluate, verdict_of
+from dialproof.ivr.metrics.evaluate import Output, evaluate, latency_seconds, verdict_of
 from dialproof.ivr.metrics.transcript import end_reason
 from dialproof.ivr.record.call import CallRecord, Recording, Verdict
 
@@ -132,6 +132,8 @@ def _store(
         verdict=verdict,
         why=why,
         end_reason=end_reason(result.record),
+        adherence=result.record.adherence,
+        response_seconds=latency_seconds(result.record),
         hours=result.hours if configuration.agent.metadata.opening_hours else None,
         passed_on_redial=verdict == "pass" and failed_first,
         line_seconds=round(sum(call.record.line_seconds for call in calls), 2),

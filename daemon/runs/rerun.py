@@ -37,7 +37,7 @@ from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Path, plan_paths
 from dialproof.ivr.grading.visit import Grader
 from dialproof.ivr.metrics.definition import END_REASON
-from dialproof.ivr.metrics.evaluate import verdict_of
+from dialproof.ivr.metrics.evaluate import latency_seconds, verdict_of
 from dialproof.ivr.metrics.transcript import end_reason
 from dialproof.ivr.record.call import CallRecord
 from dialproof.ivr.walker.rejudge import rejudge
@@ -195,6 +195,8 @@ def _store(
         verdict=verdict,
         why=why,
         end_reason=end_reason(record),
+        adherence=record.adherence,
+        response_seconds=latency_seconds(record),
         error_message=why if verdict == "error" else None,
         passed_on_redial=simulation.passed_on_redial and verdict == "pass",
         update_time=stamp(),

@@ -48,6 +48,15 @@ class Agent(Fields):
         return self.metadata.extension or self.phone_number
 
 
+def number_fields(number: str | None) -> Json:
+    """Clients allow only +digits or sip: as a phone number, so any other is an extension."""
+    is_full = (number or "").strip().lower().startswith(("+", "sip:"))
+    return {
+        "phone_number": number if is_full else None,
+        "metadata.extension": None if is_full else number,
+    }
+
+
 class Mutation(Fields):
     agent_id: Id
     display_name: Name
