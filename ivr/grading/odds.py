@@ -4,7 +4,7 @@ The limits are in nats in favour of the heard words. Under the first a span is a
 second it is a real change, and between them the audio does not settle it.
 """
 
-from statistics import mean
+from statistics import mean, median
 
 from dialproof.ivr.grading.second_look import Evidence
 from dialproof.ivr.text.expected import Match
@@ -25,9 +25,29 @@ _GUESSED = 0.3
 _CONFIDENT = 0.5
 _CERTAIN = 0.9
 _STEM = 4
+# An engine is seldom confident of a word or two, however clear they are.
+_FEWEST_TO_TELL = 4
 
 
 def verdict_on(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
+    verdict = _weighed(comparison, span, evidence)
+    if verdict == "mismatch" and _under(evidence, 12) and _is_guesswork(comparison, span):
+        return "unsure"
+    return verdict
+
+
+def _is_guesswork(comparison: Comparison, span: Span) -> bool:
+    """The engine made little of the whole prompt, and least of this place: no grounds for blame."""
+    heard = comparison.heard
+    around = range(max(0, span.heard.start - 1), min(len(heard.tokens), span.heard.stop + 1))
+    return (
+        len(heard.words) >= _FEWEST_TO_TELL
+        and median(word.confidence for word in heard.words) < _CONFIDENT
+        and min(word.confidence for word in heard.words_of(span.heard or around)) < _GUESSED
+    )
+
+
+def _weighed(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
     if span.kind is Kind.SLOT:
         return "unsure" if evidence.agrees else "mismatch"
     if span.kind is Kind.REWORDED:

@@ -8,7 +8,7 @@ from dialproof.ivr.audio.pcm import join, samples, silence
 from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.grading.prompt import judge, transcribe
 from dialproof.ivr.text.compare import compare
-from dialproof.ivr.text.expected import Expected
+from dialproof.ivr.text.expected import Expected, Word
 from support.engines import recogniser, vosk, whisper  # noqa: F401
 from support.words import flite, recording
 
@@ -82,6 +82,19 @@ def test_the_second_look_leaves_a_paraphrase_to_the_threshold(recogniser):
     )
     assert (loose.verdict, strict.verdict) == ("match", "mismatch")
     assert "threshold" in strict.why
+
+
+def test_a_transcript_that_is_guesswork_does_not_blame_the_menu():
+    pcm, text = recording("digits/dollars"), "Press 5 for sales."
+    start, end = samples(0.1), len(pcm)
+
+    class Unconvinced:
+        listen_again = staticmethod(lambda *_: words)
+        weigh = staticmethod(lambda _, texts, __: [0 if "9" in each else -8 for each in texts])
+
+    for confidence, verdict in ((0.9, "mismatch"), (0.2, "unsure")):
+        words = [Word(each, start, end, confidence) for each in text.replace("5", "9").split()]
+        assert judge(Expected(text), words, Piece(0, pcm), Unconvinced()).verdict == verdict
 
 
 def test_a_lone_word_is_not_its_plural(whisper):
