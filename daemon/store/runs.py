@@ -72,6 +72,12 @@ class Simulation(Row):
     create_time: str
     update_time: str
 
+    @property
+    def title(self) -> str:
+        mutation = f" ({self.mutation_name})" if self.mutation_name else ""
+        iteration = f" #{self.iteration}" if self.iteration > 1 else ""
+        return f"{self.test_case.input_str}{mutation}{iteration}"
+
 
 class Attempt(Row):
     number: int

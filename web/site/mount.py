@@ -10,11 +10,12 @@ from dialproof.daemon.service.guessing import Guesses
 from dialproof.daemon.store.errors import NotFound
 from dialproof.web.site.ask import Ask
 from dialproof.web.site.guard import answer
-from dialproof.web.site.pages import center, login
+from dialproof.web.site.pages import center, login, status
 from dialproof.web.site.routes import Route
 
 ROUTES: list[Route] = [
     *login.routes.table,
+    *status.routes.table,
     *center.routes.table,
 ]
 _HEADERS = {

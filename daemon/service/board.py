@@ -1,0 +1,99 @@
+"""The health of the box, with what a person needs beside it: faults, runs and what comes next."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from dialproof.daemon.runs.queue import queue_length
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.scheduler.state import ScheduleState, state_of
+from dialproof.daemon.service.health import Health, SystemHealth, health_of
+from dialproof.daemon.store import glance
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.kinds import SCHEDULES, TEST_SETS, Stored
+from dialproof.daemon.store.listing import Query, list_resources
+from dialproof.daemon.store.runs import Run, Simulation, get_run
+from dialproof.daemon.store.schedules import Schedule
+from dialproof.daemon.store.secrets import Suspensions
+from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE
+
+STRIP_RUNS = 20
+_MOST_ACTIVE = 8
+_WORST_FIRST = ("failing", "stale", "unknown", "healthy")
+
+
+@dataclass(frozen=True)
+class System:
+    health: SystemHealth
+    # What is wrong, or else why it is in its state, and the call that shows it if that is kept.
+    why: str
+    simulation_id: str | None
+    other_faults: int
+    runs: list[glance.Mark]
+
+
+@dataclass(frozen=True)
+class FirstSteps:
+    flow_id: str | None
+    has_test_set: bool
+    has_system: bool
+
+
+@dataclass(frozen=True)
+class Board:
+    health: Health
+    # Worst first.
+    systems: list[System]
+    # The calls that lines are making and alerts speak of, if they are kept.
+    calls: dict[str, Simulation]
+    active: list[tuple[Run, glance.Tested]]
+    queued_calls: int
+    # Soonest first, and then those that are paused or over.
+    schedules: list[tuple[Stored[Schedule], ScheduleState]]
+    suspended_secrets: dict[str, str]
+    # None once a test has been made.
+    first_steps: FirstSteps | None
+
+
+def board_of(station: Station) -> Board:
+    db, never = station.db, datetime.max.replace(tzinfo=UTC)
+    with db.read():
+        health = health_of(station)
+        named = [a.simulation_id for a in health.alerts] + [x.simulation_id for x in health.lines]
+        calls = glance.kept_simulations(db, named)
+        systems = [_system(db, system, calls) for system in health.systems]
+        active = [get_run(db, run_id) for run_id in glance.active_run_ids(db, _MOST_ACTIVE)]
+        schedules = [(s, state_of(station, s, with_estimate=False)) for s in SCHEDULES.all(db)]
+        return Board(
+            health,
+            sorted(systems, key=lambda system: _WORST_FIRST.index(system.health.state)),
+            calls,
+            [(run, glance.tested_in(db, run.configuration_id)) for run in active],
+            queue_length(db),
+            sorted(schedules, key=lambda pair: pair[1].next_run_at or never),
+            Suspensions(station.data_dir).all(),
+            None if glance.has_completed_run(db) else _first_steps(db, health),
+        )
+
+
+def _system(db: Database, health: SystemHealth, calls: dict[str, Simulation]) -> System:
+    why, call = health.why, None
+    faults = [alert for alert in health.alerts if alert.about == "phone_system"]
+    if faults:
+        first = faults[-1]
+        why = f"{first.title.removeprefix(health.name + ', ')}: {first.summary}"
+        why, call = why[0].upper() + why[1:], calls.get(first.simulation_id or "")
+    elif health.last_run_id and health.state == "failing":
+        call = glance.first_with(db, health.last_run_id, "fail")
+        why = call.why if call else why
+    elif health.last_run_id and health.state == "unknown":
+        run_id = health.last_run_id
+        call = glance.first_with(db, run_id, "error") or glance.first_with(db, run_id, "unsure")
+        why = f"{why} {call.why}" if call else why
+    runs = glance.latest_runs(db, health.agent_id, STRIP_RUNS)
+    return System(health, why, call.id if call else None, len(faults[1:]), runs)
+
+
+def _first_steps(db: Database, health: Health) -> FirstSteps:
+    flows = [key for key, _, kind in glance.metric_names(db) if kind == IVR_FLOW_ADHERENCE]
+    test_sets = list_resources(db, TEST_SETS, Query(page_size=1)).items
+    return FirstSteps(flows[-1] if flows else None, bool(test_sets), bool(health.systems))

@@ -1,0 +1,38 @@
+"""The front page: how each phone system stands, and the tester itself."""
+
+from datetime import UTC, datetime, timedelta
+
+from aiohttp import web
+
+from dialproof.daemon.alerts.book import snooze
+from dialproof.daemon.service.board import board_of
+from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.secrets import Suspensions
+from dialproof.web.site.ask import Ask
+from dialproof.web.site.routes import Routes
+
+# By their hours.
+_SNOOZES = {"1": "1 hour", "4": "4 hours", "24": "1 day", "168": "1 week"}
+routes = Routes()
+
+
+@routes.get("/")
+def status(ask: Ask) -> web.Response:
+    board = board_of(ask.station)
+    return ask.page("status.html", board=board, snoozes=_SNOOZES, now=datetime.now(UTC))
+
+
+@routes.post("/alerts/{id}/snooze")
+def snooze_alert(ask: Ask) -> web.Response:
+    if (hours := ask.form.get("hours", "")) not in (*_SNOOZES, "0"):
+        raise Invalid(("Snooze", f"Choose one of {', '.join(_SNOOZES.values())}."))
+    alert = snooze(ask.db, ask.match["id"], timedelta(hours=int(hours)))
+    done = f"is snoozed for {_SNOOZES[hours]}" if hours in _SNOOZES else "is no longer snoozed"
+    return ask.redirect("/", f"{alert.title}: the alert {done}.")
+
+
+@routes.post("/secrets/reset")
+def reset_secret(ask: Ask) -> web.Response:
+    name = ask.form.get("name", "")
+    Suspensions(ask.station.data_dir).reset(name)
+    return ask.redirect("/", f"The secret {name} will be used again.")
