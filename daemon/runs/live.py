@@ -127,11 +127,13 @@ class Placed:
     async def _talk(self) -> str:
         numbers, tester = await asyncio.to_thread(self._prepare)
         await self._calls.ready.wait()
-        if all(port.busy or port.fault for port in numbers):
+        if not any(port.is_free for port in numbers):
             self._caller.progress("Waiting for a free line")
         async with self._calls.pool.lease(numbers) as port:
             self.port = port
             try:
+                # The rules may have been reloaded during the wait.
+                numbers[port] = self._station.gate.clear(self._order.number, port.settings)
                 await uninterrupted(self._admit(port))
                 self._caller.progress(f"Calling on {port.settings.name}")
                 self._call = LiveCall(port.line, tester, self._caller, self._pace)

@@ -102,7 +102,9 @@ def targets(db: Database) -> list[Target]:
         "ORDER BY name COLLATE NOCASE",
         (METRICS.name, IVR_FLOW_ADHERENCE),
     )
-    return [Target(*row, False) for row in drafts] + [Target(*row, True) for row in flows]
+    return [Target(key, name, False) for key, name in drafts] + [
+        Target(key, name, True) for key, name in flows
+    ]
 
 
 def begin_call(db: Database, number: str, user_name: str, line: str) -> str:

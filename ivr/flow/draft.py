@@ -40,9 +40,10 @@ def add_call(
         return Added(draft, notes or ["No prompt was heard, so there is nothing to draft."])
     sketch = Sketch(draft)
     before = len(sketch.nodes), len(sketch.edges)
+    drafter = _Drafter(sketch, draft.language, is_saved)
     try:
         try:
-            _Drafter(sketch, draft.language, is_saved).follow(steps)
+            drafter.follow(steps)
         except Unclear as exc:
             notes = [str(exc)]
         sketch.drop_strays()
@@ -55,7 +56,8 @@ def add_call(
     prompts, branches = len(sketch.nodes) - before[0], len(sketch.edges) - before[1]
     counts = f"{prompts} prompt{'s' * (prompts != 1)} and {branches} branch{'es' * (branches != 1)}"
     summary = f"Added {counts}." if prompts or branches else "No new prompt or branch was added."
-    return Added(grown, [summary, *notes])
+    completed = [f"More of {name} was heard, and added to its prompt." for name in drafter.grown]
+    return Added(grown, [summary, *dict.fromkeys(completed), *notes])
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class _Fit:
 
 class _Drafter:
     def __init__(self, sketch: Sketch, language: str, is_saved: bool) -> None:
+        self.grown: list[str] = []
         self._sketch = sketch
         self._language = language
         self._is_saved = is_saved
@@ -104,6 +107,7 @@ class _Drafter:
         sketch = self._sketch
         if fit.longer:
             sketch.reword(fit.last, fit.longer)
+            self.grown.append(fit.last)
         if fit.is_whole and (heard := sketch.heard.get(fit.last)):
             heard.quiet_s = max(heard.quiet_s, round(step.quiet_s, 1))
         self._trail += [node.id for node in sketch.chain(fit.first)]
@@ -225,13 +229,15 @@ class _Drafter:
         if may_grow and known and known.quiet_s < PROMPT_GAP_S:
             opening = f"{before} {known.text}".strip()
             is_telling = like.is_due or len(opening.split()) >= _TELLING_WORDS
-            if is_telling and (like.goes_on(opening, heard) or _is_scrap(opening, like)):
+            if is_telling and (
+                like.goes_on(opening, heard) or _is_scrap(opening, known.quiet_s, like)
+            ):
                 rest = " ".join(heard.split()[len(before.split()) :])
                 is_longer = sketch.is_unedited(last) and len(rest) > len(known.text)
                 return _Fit(node_id, last.id, longer=rest if is_longer else None)
         if step.quiet_s < PROMPT_GAP_S and (like.is_due or node_id in self._trail):
             for node, _, text in renditions:
-                if like.begins(text, heard) or _is_scrap(heard, like):
+                if like.begins(text, heard) or _is_scrap(heard, step.quiet_s, like):
                     return _Fit(node_id, node.id, is_whole=False)
         return None
 
@@ -285,6 +291,6 @@ def _joined(step: Step, after: Step) -> Step:
     return replace(after, move=step.move, sentences=step.sentences + after.sentences)
 
 
-def _is_scrap(text: str, like: Likeness) -> bool:
+def _is_scrap(text: str, quiet_s: float, like: Likeness) -> bool:
     """A key cut the prompt off in its first word, which tells nothing against its place."""
-    return like.is_due and len(text.split()) == 1
+    return like.is_due and quiet_s <= 0 and len(text.split()) == 1

@@ -10,8 +10,10 @@ from dialproof.ivr.text.normal import tokens
 from dialproof.ivr.text.spans import Comparison, Span, doubtful
 
 _LEAST_RATIO = 0.6
-_ROUGH_LIKENESS = 0.4
+_ROUGH_LIKENESS = 0.5
 _WORDS_TO_A_SLIP = 8
+# In a prompt this short, one word is the difference: "your password", "your new password".
+_SHORT_PROMPT = 12
 # Where one text is cut to the length of the other, the word counts may differ by this much.
 _SHIFTS = (0, -1, 1, -2, 2)
 
@@ -33,7 +35,7 @@ class Likeness:
         words = [Word(word, 0, 0) for word in heard.split()]
         comparison = Comparison(Expected(known, language=self.language), words)
         doubts = [span for span in comparison.spans if span.verdict != "match"]
-        allowed = len(got) // _WORDS_TO_A_SLIP + 2 * self.is_due
+        allowed = len(got) // _WORDS_TO_A_SLIP + self.is_due
         return len(doubts) <= allowed and all(self._may_be_slip(comparison, s) for s in doubts)
 
     def begins(self, known: str, heard: str) -> bool:
@@ -56,7 +58,8 @@ class Likeness:
         if doubtful(span) or not self.is_due:
             return doubtful(span)
         if span.kind in (Kind.ADDED, Kind.MISSING, Kind.CUT_OFF):
-            return len(span.expected) + len(span.heard) == 1
+            is_long = len(comparison.items) > _SHORT_PROMPT
+            return is_long and len(span.expected) + len(span.heard) == 1
         if span.kind is Kind.NUMBER:
             # A word may be heard as a digit, but one key is never another.
             sides = comparison.wanted(span.expected), comparison.got(span.heard)

@@ -80,7 +80,7 @@ class Sketch:
         """The node, and those that follow it with no input."""
         flow, seen = self.flow, set()
         following: str | None = node_id
-        while following in flow.by_id and following not in seen:
+        while following and following in flow.by_id and following not in seen:
             seen.add(following)
             yield (node := flow.by_id[following])
             edges = [e for e in flow.edges_from[node.id] if e.event == "condition"]

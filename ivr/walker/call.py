@@ -58,9 +58,8 @@ class Call:
         # Up to here, all speech has been delivered as pieces.
         self.heard_until = 0
         grader = tester.grader
-        self.transcriber = grader.recogniser and Transcriber(
-            grader.recogniser, grader.flow.language_code, tester.urgent
-        )
+        engine, language = grader.recogniser, grader.flow.language_code
+        self.transcriber = Transcriber(engine, language, tester.urgent) if engine else None
         self.transcribing = False
         self._line = line
         self._tester = tester

@@ -31,6 +31,8 @@ _END_OF_SPEECH = samples(0.5)
 _LONGEST_SPEECH = samples(15)
 # After audio that we could not hear, the ear needs this much to know dial tone.
 _AFTER_GAP = samples(0.2)
+# What the far end did while our key sounded reaches us this much later.
+_ROUND_TRIP = samples(0.2)
 _AFTER_HANG_UP = (Signal.BUSY, Signal.DIAL_TONE, ToneKind.DIAL)
 
 
@@ -86,6 +88,7 @@ class LiveCall:
         self._keys: deque[tuple[str, bool]] = deque()
         self._key_count = 0
         self._is_pressing = False
+        self._key_until = 0
         self._secrets = [""]
         self._microphone = Microphone()
         self._speech: list[Pcm] = []
@@ -96,6 +99,8 @@ class LiveCall:
         # When something like dial tone last met a key of ours.
         self._crossed_at: int | None = None
         self._pieces_seen = self._events_seen = 0
+        # How many pieces had come when it last began to ring.
+        self._rang_after = -1
 
     @property
     def now(self) -> int:
@@ -178,7 +183,9 @@ class LiveCall:
 
     async def _on_frame(self, frame: Frame) -> None:
         call = self._call
-        if self._is_pressing and frame.sending and call.ear.dial_tone:
+        if self._is_pressing and frame.sending:
+            self._key_until = call.now + _ROUND_TRIP
+        if call.now < self._key_until and call.ear.dial_tone:
             self._crossed_at = call.now
         if frame.gap:
             self._deaf_until = call.now + FRAME + _AFTER_GAP
@@ -239,9 +246,11 @@ class LiveCall:
         for piece in call.pieces[self._pieces_seen :]:
             self._scribe.heard(piece)
         for event in call.events[self._events_seen :]:
-            if event.kind in RINGS or event.kind == Signal.OVERRUN:
-                at = event.start_sample
-                self._scribe.add("ringing" if event.kind in RINGS else "lost", at, event.end_sample)
+            if event.kind == Signal.OVERRUN:
+                self._scribe.add("lost", event.start_sample, event.end_sample)
+            elif event.kind in RINGS and self._rang_after != len(call.pieces):
+                self._rang_after = len(call.pieces)
+                self._scribe.add("ringing", event.start_sample, event.end_sample)
         self._pieces_seen, self._events_seen = len(call.pieces), len(call.events)
         start, last = self._speech_span
         if call.now - last > _END_OF_SPEECH or call.now - start > _LONGEST_SPEECH:

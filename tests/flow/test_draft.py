@@ -116,6 +116,8 @@ ALIKE = [
         "Thank you for calling the billing department, please stay on the line.",
         "Thank you for calling the claims department, please stay on the line.",
     ),
+    ("Please enter your password.", "Please enter your new password."),
+    ("The conference has been extended.", "The conference is now muted."),
     ("Please hold.", "Please hold. Your call will be answered by the next free agent."),
 ]
 
@@ -160,6 +162,10 @@ def test_a_prompt_cut_short_is_the_same_node_and_is_completed_later():
     drafting.call(MAIN, "[2]", REPAIRS).call("For billing press", 0, "[3]", BYE)
     assert drafting.prompts == [MAIN, PAID, REPAIRS, BYE]
     assert drafting.to_do == []
+
+
+def test_a_prompt_of_one_word_is_not_overwritten():
+    assert Drafting([MAIN, "[1]", BYE, 0.5], [MAIN, "[1]", PAID]).prompts == [MAIN, BYE]
 
 
 def test_a_prompt_that_was_heard_to_its_end_does_not_grow():

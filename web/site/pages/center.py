@@ -35,7 +35,10 @@ def front(ask: Ask) -> web.Response:
 @routes.post("/center/drafts/{id}/save")
 def save(ask: Ask) -> web.Response:
     metric_id = save_draft(ask.station, ask.match["id"])
-    notice = "The draft is saved as a flow. Check its wording: it is what the speech model heard."
+    notice = (
+        "The draft is saved as a flow. Check its wording, which is what the speech model heard, "
+        "and mark as never any branch that a test must not take."
+    )
     return ask.redirect(f"/flows/{metric_id}", notice)
 
 
