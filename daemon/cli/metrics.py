@@ -11,16 +11,13 @@ from dialproof.daemon.cli.flags import DESCRIPTION, TAG, Data, Flag, comparison
 from dialproof.daemon.cli.resources import Resource, document, say
 from dialproof.daemon.cli.stored import opened, print_json, print_table
 from dialproof.daemon.runs.configuration import flow_of
-from dialproof.daemon.runs.launch import path_of
 from dialproof.daemon.runs.station import Station
-from dialproof.daemon.service import approvals, library
+from dialproof.daemon.service import approvals, library, outgrown
 from dialproof.daemon.service.names import named
 from dialproof.daemon.store.flows import read_flow
 from dialproof.daemon.store.kinds import METRICS, TEST_CASES, TEST_SETS, Stored
 from dialproof.daemon.store.resources import TestSet
 from dialproof.ivr.errors import InputError
-from dialproof.ivr.flow.paths import Path as FlowPath
-from dialproof.ivr.flow.paths import plan_paths
 from dialproof.ivr.metrics.definition import (
     END_REASON,
     IVR_FLOW_ADHERENCE,
@@ -66,23 +63,32 @@ def _generated(station: Station, test_set: Stored[TestSet]) -> str:
 
 def _updated(station: Station, metric: Stored[Metric]) -> str | None:
     """A branch that was added to the flow would otherwise go untested without a word."""
-    db = station.db
-    own = [s for s in TEST_SETS.all(db) if s.fields.test_set_metadata.get("metric_id") == metric.id]
+    own = outgrown.generated_from(station.db, metric.id)
     if not (own and metric.fields.is_flow):
         return None
-    flow, name = flow_of(metric.fields), own[-1].fields.display_name
     try:
-        paths = [path_of(flow, case.fields) for case in TEST_CASES.all(db, own[-1].id)]
-        if _covered(paths) >= _covered(plan_paths(flow, cover_edges=True).paths):
-            return None
-        fault = "leaves out some of the flow"
-    except InputError:
-        fault = "no longer fits the flow"
-    return f"The test set {name!r} {fault}. Make a new one: dialproof metrics generate {metric.id}"
+        changes = outgrown.changes_to(station.db, flow_of(metric.fields), own[-1])
+    except InputError as exc:
+        return str(exc)
+    if not changes.are_needed:
+        return "\n".join(changes.warnings)
+    is_unfit = changes.rewritten or changes.removed
+    fault = "no longer fits the flow" if is_unfit else "leaves out some of the flow"
+    which = f" --test-set {own[-1].id}" * (len(own) > 1)
+    return (
+        f"The test set {own[-1].fields.display_name!r} {fault}. "
+        f"Bring it up to date: dialproof metrics generate {metric.id} --update{which}"
+    )
 
 
-def _covered(paths: list[FlowPath]) -> set[object]:
-    return {part for path in paths for part in (*path.nodes, *(id(m.edge) for m in path.moves))}
+def _only_set(station: Station, metric_id: str) -> Stored[TestSet]:
+    own = outgrown.generated_from(station.db, metric_id)
+    if not own:
+        raise InputError("No test set was generated from this flow yet. Leave out --update.")
+    if len(own) > 1:
+        ids = ", ".join(test_set.id for test_set in own)
+        raise InputError(f"The flow has {len(own)} test sets: {ids}. Choose with --test-set.")
+    return own[0]
 
 
 command = Resource(
@@ -140,20 +146,39 @@ options.cover_edges(command.commands["create"])
 
 @command.command()
 @click.argument("name")
+@click.option("--update", is_flag=True, help="Bring its test set up to date instead.")
+@click.option("--test-set", "which", metavar="NAME", help="The one to update, if it has several.")
 @options.cover_edges
 @options.as_json
 @options.config
-def generate(name: str, cover_edges: bool, as_json: bool, config_file: Path | None) -> None:
+def generate(
+    name: str,
+    update: bool,
+    which: str | None,
+    cover_edges: bool,
+    as_json: bool,
+    config_file: Path | None,
+) -> None:
     """Make a new test set from the paths of a metric's flow.
 
-    An earlier test set stays as it is, and so do the templates that use it.
+    An earlier test set stays as it is, and so do the templates that use it. With --update, that
+    set is changed instead, so they follow. Cases whose path is unchanged keep their ids and edits.
 
-    Example: dialproof metrics generate "Main menu"
+    Example: dialproof metrics generate "Main menu" --update
     """
+    if which and not update:
+        raise InputError("--test-set names the set to update. Add --update, or leave it out.")
     with opened(config_file) as station:
-        metric = named(station.db, METRICS, name)
-        test_set = library.generate_test_set(station, metric.id, cover_edges=cover_edges)
-        print_json(document(test_set)) if as_json else say(_generated(station, test_set))
+        db, metric = station.db, named(station.db, METRICS, name)
+        if not update:
+            test_set = library.generate_test_set(station, metric.id, cover_edges=cover_edges)
+            return print_json(document(test_set)) if as_json else say(_generated(station, test_set))
+        test_set = named(db, TEST_SETS, which) if which else _only_set(station, metric.id)
+        done = outgrown.bring_up_to_date(station, metric.id, test_set.id, cover_edges=cover_edges)
+        if as_json:
+            print_json(document(TEST_SETS.get(db, test_set.id)))
+        text = f"The test set {test_set.fields.display_name!r} is up to date. {done}"
+        say("\n".join([text, *done.warnings]), err=as_json)
 
 
 @command.command()

@@ -92,7 +92,7 @@ def generate_test_set(
     fields = TestSet(
         display_name=f"{GENERATED}{metric.metric_name}"[:100],
         test_set_type="SCRIPT",
-        test_set_metadata={"metric_id": metric_id, "not_verified": plan.not_verified},
+        test_set_metadata=origin(metric_id, plan.not_verified, cover_edges=cover_edges),
     )
     with station.db.write():
         test_set = TEST_SETS.add(station.db, fields)
@@ -100,6 +100,12 @@ def generate_test_set(
             case = parse(TestCase, {"test_set_id": test_set.id, **path.test_case()})
             TEST_CASES.add(station.db, case)
         return test_set
+
+
+def origin(metric_id: str, not_verified: list[str], *, cover_edges: bool) -> dict[str, Any]:
+    """The metadata of a generated test set."""
+    how = {"cover_edges": True} if cover_edges else {}
+    return {"metric_id": metric_id, "not_verified": not_verified, **how}
 
 
 def default_persona(station: Station) -> Stored[Persona]:

@@ -10,11 +10,27 @@ from dialproof.daemon.service.guessing import Guesses
 from dialproof.daemon.store.errors import NotFound
 from dialproof.web.site.ask import Ask
 from dialproof.web.site.guard import answer
-from dialproof.web.site.pages import center, login, status
+from dialproof.web.site.pages import (
+    center,
+    compare,
+    export,
+    flows,
+    launch,
+    login,
+    map_of_run,
+    runs,
+    status,
+)
 from dialproof.web.site.routes import Route
 
 ROUTES: list[Route] = [
     *login.routes.table,
+    *flows.routes.table,
+    *map_of_run.routes.table,
+    *launch.routes.table,
+    *runs.routes.table,
+    *compare.routes.table,
+    *export.routes.table,
     *status.routes.table,
     *center.routes.table,
 ]

@@ -1,0 +1,155 @@
+"""The list of flows, and the builder."""
+
+import contextlib
+from dataclasses import dataclass
+
+from aiohttp import web
+
+from dialproof.config.folders import EXAMPLES
+from dialproof.daemon.runs.configuration import flow_of
+from dialproof.daemon.service import approvals, flows, library, outgrown
+from dialproof.daemon.store.drawing import get_positions
+from dialproof.daemon.store.errors import NotFound
+from dialproof.daemon.store.kinds import METRICS, TEST_CASES, TEST_SETS, Stored
+from dialproof.daemon.store.listing import Query, count_resources, list_resources
+from dialproof.daemon.store.resources import TestSet
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.parse import MAX_BYTES
+from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE, Metric
+from dialproof.web.site.ask import Ask
+from dialproof.web.site.routes import Routes
+
+routes = Routes()
+
+_PAGE_SIZE = 25
+_BLANK = '{"nodes": [], "edges": []}'
+
+
+@dataclass(frozen=True)
+class _Listed:
+    metric: Stored[Metric]
+    report: flows.Report
+    test_sets: list[Stored[TestSet]]
+    recordings: int
+
+
+@routes.get("/flows")
+def _list(ask: Ask) -> web.Response:
+    only_flows = f'metric_type="{IVR_FLOW_ADHERENCE}"'
+    query = Query(only_flows, "", _PAGE_SIZE, ask.query.get("page_token", ""))
+    page = list_resources(ask.db, METRICS, query)
+    rows = [
+        _Listed(
+            metric,
+            flows.check_saved(flows.text_of(metric.fields)),
+            outgrown.generated_from(ask.db, metric.id),
+            len(approvals.approved_of(ask.station, metric.id)),
+        )
+        for metric in page.items
+    ]
+    return ask.page("flows.html", rows=rows, next_token=page.next_page_token)
+
+
+@routes.get("/flows/new", "operator")
+def _new(ask: Ask) -> web.Response:
+    return _builder(ask, {"id": None, "name": "", "text": _BLANK, "positions": {}, "revision": ""})
+
+
+@routes.get("/flows/{id}")
+def _edit(ask: Ask) -> web.Response:
+    with ask.db.read():
+        stored = flows.get_flow(ask.db, ask.match["id"])
+        positions = get_positions(ask.db, stored.id)
+    metric = stored.fields
+    return _builder(
+        ask,
+        {
+            "id": stored.id,
+            "name": metric.metric_name,
+            "text": flows.text_of(metric),
+            "positions": positions,
+            "revision": flows.revision_of(metric),
+            "threshold": metric.metric_metadata.match_threshold,
+        },
+    )
+
+
+def _builder(ask: Ask, saved: dict[str, object]) -> web.Response:
+    example = (EXAMPLES / "billing.flow.json").read_text("utf-8")
+    more = {"example": example, "mayChange": ask.may_change, "maxBytes": MAX_BYTES}
+    return ask.page("flow.html", saved=saved | more)
+
+
+@routes.post("/flows/check")
+def _check(ask: Ask) -> web.Response:
+    return ask.json(flows.check(ask.form.get("text", "")))
+
+
+@routes.post("/flows/new")
+@routes.post("/flows/{id}/save")
+def _save(ask: Ask) -> web.Response:
+    given = (ask.form.get(key, "") for key in ("name", "text", "positions", "revision"))
+    stored = flows.save(ask.station, ask.match.get("id"), *given)
+    return ask.json({"id": stored.id, "revision": flows.revision_of(stored.fields)})
+
+
+@routes.post("/flows/{id}/generate")
+def _generate(ask: Ask) -> web.Response:
+    stored = flows.get_flow(ask.db, ask.match["id"])
+    flows.refuse_changed(stored.fields, ask.form.get("revision", ""))
+    cover_edges = bool(ask.form.get("cover_edges"))
+    test_set = library.generate_test_set(ask.station, stored.id, cover_edges=cover_edges)
+    return ask.json({"url": f"/setup/test-sets/{test_set.id}"})
+
+
+@routes.get("/flows/{id}/uses")
+def _uses(ask: Ask) -> web.Response:
+    """The builder's lower half. It comes on its own, since it may be slow and Save changes it."""
+    stored, sets = flows.get_flow(ask.db, ask.match["id"]), []
+    flow = flow_of(stored.fields)
+    for test_set in outgrown.generated_from(ask.db, stored.id)[::-1]:
+        changes = None
+        with contextlib.suppress(InputError):  # Too large to dial, which the builder says.
+            changes = outgrown.changes_to(ask.db, flow, test_set)
+        sets.append((test_set, count_resources(ask.db, TEST_CASES, None, test_set.id), changes))
+    return ask.page(
+        "flow_uses.html",
+        metric=stored,
+        revision=flows.revision_of(stored.fields),
+        sets=sets,
+        recordings=approvals.approved_of(ask.station, stored.id),
+    )
+
+
+@routes.post("/flows/{id}/update-set")
+def _update_set(ask: Ask) -> web.Response:
+    metric_id, test_set_id = ask.match["id"], ask.form.get("test_set", "")
+    with ask.db.write():
+        # The user agreed to the changes that were listed, not to those for a later flow.
+        flows.refuse_changed(flows.get_flow(ask.db, metric_id).fields, ask.form.get("revision", ""))
+        done = outgrown.bring_up_to_date(ask.station, metric_id, test_set_id)
+        name = TEST_SETS.get(ask.db, test_set_id).fields.display_name
+    notice = "\n".join([f"{name} is up to date. {done}", *done.warnings])
+    return ask.redirect(f"/flows/{metric_id}", notice)
+
+
+@routes.get("/flows/{id}/recordings/{name}")
+def _play(ask: Ask) -> web.FileResponse:
+    for prompt in approvals.approved_of(ask.station, flows.get_flow(ask.db, ask.match["id"]).id):
+        if prompt.audio.name == ask.match["name"]:
+            return web.FileResponse(prompt.audio, headers={"Content-Type": "audio/wav"})
+    raise NotFound("There is no such recording. It was withdrawn, or its prompt has changed.")
+
+
+@routes.post("/flows/{id}/withdraw")
+def _withdraw(ask: Ask) -> web.Response:
+    metric_id, node = ask.match["id"], ask.form.get("node", "")
+    approvals.withdraw(ask.station, metric_id, node, ask.form.get("number"))
+    return ask.redirect(f"/flows/{metric_id}", f"{node} is judged by its words again.")
+
+
+@routes.post("/flows/{id}/delete")
+def _delete(ask: Ask) -> web.Response:
+    stored = flows.get_flow(ask.db, ask.match["id"])
+    library.delete(ask.station, METRICS, stored.id)
+    return ask.redirect("/flows", f"Deleted {stored.fields.metric_name}.")

@@ -1,0 +1,36 @@
+"""The flow as a map, coloured by a run's results."""
+
+from aiohttp import web
+
+from dialproof.daemon.service.flow_map import map_of
+from dialproof.daemon.store.drawing import results_changed
+from dialproof.daemon.store.kinds import AGENTS, METRICS
+from dialproof.daemon.store.runs import ACTIVE, get_run
+from dialproof.web.site.ask import Ask
+from dialproof.web.site.routes import Routes
+
+routes = Routes()
+
+_DRAWN = {
+    "start_node": True,
+    "nodes": {"__all__": {"id", "prompt", "terminal", "auto_advance_to"}},
+    "edges": {"__all__": {"source", "destination", "input", "event", "match_type", "never"}},
+}
+
+
+@routes.get("/runs/{id}/map")
+def _page(ask: Ask) -> web.Response:
+    """It is polled while the run goes, so it only says when there is a new map to fetch."""
+    with ask.db.read():
+        run = get_run(ask.db, ask.match["id"])
+        changed, agent = results_changed(ask.db, run.id), AGENTS.find(ask.db, run.agent_id)
+    waiting = sum(run.statuses.get(status, 0) for status in ACTIVE)
+    return ask.page("map.html", run=run, agent=agent, changed=changed, waiting=waiting)
+
+
+@routes.get("/runs/{id}/map.json")
+def _map(ask: Ask) -> web.Response:
+    drawn = map_of(ask.db, get_run(ask.db, ask.match["id"]), ask.query.get("flow", ""))
+    flow = drawn.flow.model_dump(include=_DRAWN, exclude_defaults=True)
+    is_stored = METRICS.find(ask.db, drawn.metric_id) is not None
+    return ask.json({**vars(drawn), "flow": flow, "is_stored": is_stored})

@@ -1,0 +1,222 @@
+// The builder's side panel: the fields of the chosen node or edge, or else of the flow.
+
+import { idOf, isOn, keywordOf, textOf } from "./flow-graph.js";
+import { action, byId, linksOf, make } from "./flow-parts.js";
+
+const MODES = { "": "Keys or speech", dtmf: "Keys", voice: "Speech" };
+const FLOW = [
+  { name: "start_node", label: "Start node", type: "node" },
+  { name: "match_threshold", label: "Match threshold", type: "number", hint: "How much paraphrase passes, up to 1. By default 0.85." },
+  { name: "language", label: "Language", hint: "By default en." },
+];
+const NODE = [
+  { name: "prompt", label: "Prompt", type: "textarea", isRequired: true },
+  { name: "terminal", label: "Terminal: the call ends here", type: "checkbox" },
+  { name: "auto_advance_to", label: "Auto-advance to", type: "node", hint: "The node that follows with no input." },
+];
+const NODE_MORE = [
+  { name: "expect", label: "After a terminal prompt, expect", options: { "": "Nothing", transfer: "A transfer", hangup: "A hang-up" } },
+  { name: "optional", label: "Optional: it may not be played", type: "checkbox" },
+  { name: "max_response_seconds", label: "Longest wait for it, in seconds", type: "number" },
+  { name: "input_timeout_seconds", label: "The menu's time-out, in seconds", type: "number" },
+  { name: "max_retries", label: "Retries that it allows", type: "number" },
+  { name: "input_mode", label: "It listens for", options: MODES, usual: "both" },
+];
+const EDGE = [
+  { name: "input", label: "Input", hint: "Keys are pressed, and other text is spoken." },
+  { name: "match_type", label: "Match type", usual: "literal", options: { "": "Literal", regex: "Regex: a pattern", fuzzy: "Fuzzy: a spoken keyword" } },
+  { name: "never", label: "Never take it: a payment, or a person", type: "checkbox" },
+  { name: "source", label: "From", type: "node" },
+  { name: "destination", label: "To", type: "node" },
+];
+const EDGE_MORE = [
+  { name: "event", label: "Taken on", usual: "input", options: {
+    "": "Its input", no_input: "No input", invalid_input: "Invalid input",
+    retries_exhausted: "Retries exhausted", condition: "A condition",
+  } },
+  { name: "value", label: "What to send for a pattern" },
+  { name: "secret", label: "Name of a secret to press", hint: "Its name, never the PIN itself." },
+  { name: "input_mode", label: "Entered as", options: MODES, usual: "both" },
+];
+
+export class Panel {
+  element = byId("panel");
+  isLocked = true;
+  /** While it is true, a change came from one of the fields, which must then be left in place. */
+  isTyping = false;
+  #links = make("div", { className: "stack" });
+  #faults = make("div", { className: "stack tight" });
+
+  constructor(draft, canvas, { addNext, connect, remove, threshold }) {
+    Object.assign(this, { draft, canvas, addNext, connect, remove, threshold });
+  }
+
+  show() {
+    const item = this.canvas.chosen;
+    const parts = { node: this.#node, edge: this.#edge, advance: this.#advance }[item?.kind] ?? this.#flow;
+    const content = parts.call(this, item).flat().filter(Boolean);
+    if (item && !this.isLocked) {
+      const label = `Delete ${item.kind === "advance" ? "auto-advance" : item.kind}`;
+      content.push(make("div", {}, action(label, this.remove, "small danger")));
+    }
+    // Taking a focused field away would make it report a change to what is chosen now.
+    for (const control of this.element.querySelectorAll("input")) control.onchange = null;
+    this.element.replaceChildren(...content);
+    this.showLinks();
+  }
+
+  showLinks() {
+    const { chosen, graph } = this.canvas;
+    if (!chosen) return;
+    const go = (item) => {
+      this.canvas.visit(item);
+      this.focus(item.kind === "node" ? "prompt" : "input");
+    };
+    const links = linksOf(graph, chosen, go);
+    // The click that ends the typing of an id may be on its way to one of them.
+    if (this.isTyping && links.map((part) => part.textContent).join("") === this.#links.textContent) return;
+    this.#links.replaceChildren(...links);
+  }
+
+  showFaults(texts) {
+    this.#faults.replaceChildren(...texts.map((text) => make("small", { className: "wrong" }, text)));
+    this.#faults.hidden = !texts.length;
+  }
+
+  focus(name) {
+    (byId(`edit-${name}`) ?? this.element.querySelector("textarea, input, button"))?.focus();
+  }
+
+  #flow() {
+    const note = `The metric's own threshold, ${this.threshold}, is used instead. Change it under Set-up.`;
+    const fields = FLOW.map((field) => (field.type === "number" && this.threshold ? { ...field, hint: note } : field));
+    return [
+      make("h2", {}, "The flow"),
+      make("p", { className: "muted" }, `Choose a node or an edge to ${this.isLocked ? "see" : "edit"} it.`),
+      fields.map((field) => this.#field(this.draft.flow, field)),
+      others(this.draft.flow, FLOW, "nodes", "edges"),
+    ];
+  }
+
+  #node(node) {
+    const start = this.#control("Start: it answers the call", { name: "start", type: "checkbox" }, node === this.draft.graph.start);
+    start.control.onchange = () => {
+      const start_node = start.control.checked ? this.canvas.chosen.id : undefined;
+      this.#typed(() => this.draft.set(null, { start_node }));
+    };
+    const [prompt, ...rest] = NODE.map((field) => this.#field(node.data, field));
+    return [
+      make("h2", {}, "Node"), this.#id(node), prompt, start.row, rest, this.#faults,
+      !this.isLocked && this.#connecting(), this.#links,
+      this.#more(node.data, NODE_MORE), others(node.data, [...NODE, ...NODE_MORE], "id"),
+    ];
+  }
+
+  #edge({ data }) {
+    return [
+      make("h2", {}, "Edge"), EDGE.map((field) => this.#field(data, field)), this.#faults, this.#links,
+      this.#more(data, EDGE_MORE), others(data, [...EDGE, ...EDGE_MORE]),
+    ];
+  }
+
+  #advance({ data }) {
+    return [make("h2", {}, "Auto-advance"), this.#field(data, NODE.at(-1)), this.#faults, this.#links];
+  }
+
+  #more(data, fields) {
+    const rows = make("div", { className: "stack" }, fields.map((field) => this.#field(data, field)));
+    return make("details", { open: fields.some(({ name }) => name in data) }, make("summary", {}, "More fields"), rows);
+  }
+
+  // An id takes effect once it is whole, as every edge that names the node must follow it.
+  #id(node) {
+    const { row, control, note } = this.#control("Id", { name: "id", hint: " " }, node.id);
+    control.onchange = () => {
+      const [id, { chosen }] = [control.value.trim(), this.canvas];
+      const fault = !id ? "A node needs an id." : id !== chosen.id && this.draft.graph.byId.has(id) && `Another node is called ${id}.`;
+      Object.assign(note, { textContent: fault || "", className: "wrong" });
+      if (fault) control.value = chosen.id;
+      else if (id !== chosen.id) this.#typed(() => this.draft.rename(chosen, id));
+    };
+    return row;
+  }
+
+  #connecting() {
+    const { row, control, note } = this.#control("Connect to", { name: "connect", type: "node", hint: " " }, "");
+    const onsubmit = (event) => {
+      event.preventDefault();
+      const to = this.draft.graph.byId.get(control.value.trim());
+      if (to) this.connect(this.canvas.chosen, to);
+      else Object.assign(note, { textContent: "Give the id of a node.", className: "wrong" });
+    };
+    const buttons = [make("button", { className: "small" }, "Add edge"), action("Add next node", this.addNext)];
+    return make("form", { className: "stack tight", onsubmit }, row, make("div", { className: "row" }, buttons));
+  }
+
+  #field(data, field) {
+    const { name, type, options, usual } = field;
+    const keyword = keywordOf(data[name]) === usual ? "" : keywordOf(data[name]);
+    const shown = type === "checkbox" ? isOn(data[name]) : options ? keyword : textOf(data[name]);
+    const { row, control } = this.#control(field.label, field, shown);
+    control.oninput = () => {
+      const { chosen } = this.canvas;
+      const value = valueOf(control, field) ?? (field.isRequired ? "" : undefined);
+      // Emptying the field must not take away the link that the panel shows.
+      if (chosen?.kind === "advance" && !idOf(value)) return;
+      this.#typed(() => this.draft.set(chosen, { [name]: value }, type !== "checkbox" && name));
+    };
+    return row;
+  }
+
+  #typed(change) {
+    this.isTyping = true;
+    change();
+    this.isTyping = false;
+  }
+
+  #control(text, { name, type, options, hint }, value) {
+    const id = `edit-${name}`;
+    const label = make("label", { htmlFor: id }, text);
+    if (type === "checkbox") {
+      const control = make("input", { id, type, checked: value, disabled: this.isLocked });
+      return { control, row: make("label", { className: "check" }, control, " ", text) };
+    }
+    const choices = options && Object.entries({ ...options, ...(Object.hasOwn(options, value) ? {} : { [value]: value }) });
+    const control = options
+      ? make("select", { id, disabled: this.isLocked }, choices.map(([key, label]) => make("option", { value: key }, label)))
+      : make(type === "textarea" ? type : "input", { id, readOnly: this.isLocked, autocomplete: "off" });
+    control.value = value;
+    if (type === "textarea") control.rows = 4;
+    else Object.assign(control, { spellcheck: false, autocapitalize: "off" });
+    if (type === "number") control.inputMode = "decimal";
+    if (type === "node") this.#offerIds(control);
+    const note = hint && make("small", { id: `${id}-note` }, hint.trim());
+    if (note) control.setAttribute("aria-describedby", note.id);
+    return { control, note, row: make("div", { className: "field" }, label, control, note) };
+  }
+
+  #offerIds(control) {
+    const offer = () => {
+      const typed = control.value.trim().toLowerCase();
+      const ids = [...this.draft.graph.byId.keys()].filter((id) => id.toLowerCase().includes(typed));
+      byId("node-ids").replaceChildren(...ids.slice(-50).reverse().map((value) => make("option", { value })));
+    };
+    control.setAttribute("list", "node-ids");
+    control.addEventListener("focus", offer);
+    control.addEventListener("input", offer);
+  }
+}
+
+// What is not a number is kept as it was typed, for the checker to name.
+function valueOf(control, { type }) {
+  if (type === "checkbox") return control.checked || undefined;
+  if (!control.value.trim()) return undefined;
+  const isNumber = type === "number" && /^\s*(\d{1,9}[.,]?\d*|[.,]\d+)\s*$/.test(control.value);
+  return isNumber ? Number(control.value.replace(",", ".")) : control.value;
+}
+
+function others(data, fields, ...shown) {
+  const known = new Set([...fields.map(({ name }) => name), ...shown]);
+  const names = Object.keys(data).filter((name) => !known.has(name));
+  return names.length > 0 && make("small", {}, `Also set, on the JSON tab: ${names.join(", ")}.`);
+}
