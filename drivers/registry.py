@@ -5,7 +5,7 @@ from typing import assert_never
 from dialproof.config import settings
 from dialproof.drivers.modem.cellular import CellularModem
 from dialproof.drivers.modem.hook import ModemHook
-from dialproof.drivers.modem.trace import Trace
+from dialproof.drivers.modem.trace import Tracer
 from dialproof.drivers.modem.voice import VoiceModem
 from dialproof.drivers.sip.line import SipLine
 from dialproof.drivers.soundcard.hooks import DtrHook, Hook, PersonHook
@@ -17,7 +17,7 @@ _TERMINAL = Terminal()
 
 
 def make_line(
-    line: settings.LineSettings, *, lockstep: bool = False, trace: Trace | None = None
+    line: settings.LineSettings, *, lockstep: bool = False, trace: Tracer | None = None
 ) -> Line:
     """The line is not yet open."""
     match line:

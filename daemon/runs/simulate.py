@@ -111,6 +111,8 @@ class Simulating:
     ) -> tuple[CallRecord, Recording | None]:
         dialler = await asyncio.to_thread(self._dialler, path, hours, afresh=bool(tried))
         async with self.lease(tried) as port, dialler.secrets_of(path):
+            # The rules may have been reloaded during the wait.
+            dialler = replace(dialler, gate=self.station.gate)
             record, recording = await dialler.dial(path, port, lambda n: self.on_node(port, n))
         witnesses = self.shared.witnesses
         if record.verdict == "pass" and any(key.kind == "keys" for key in record.keys):

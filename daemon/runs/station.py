@@ -9,8 +9,10 @@ from dialproof.daemon.runs.gate import Gate
 from dialproof.daemon.store.database import FILE_NAME, Database
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Station:
+    """A reload replaces `settings` and `gate`, so read them when they are needed."""
+
     settings: Settings
     data_dir: Path
     db: Database

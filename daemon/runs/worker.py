@@ -5,9 +5,11 @@ import contextlib
 import functools
 import logging
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
 
+from dialproof.config.settings import LineSettings
 from dialproof.daemon.runs.configuration import load_configuration
 from dialproof.daemon.runs.finish import finish
 from dialproof.daemon.runs.live import LiveCalls
@@ -15,7 +17,9 @@ from dialproof.daemon.runs.pool import GIVE_UP_S, LinePool, Port
 from dialproof.daemon.runs.queue import Job, Turns, cancelled_among, drop, settle_run
 from dialproof.daemon.runs.simulate import Shared, Simulating
 from dialproof.daemon.runs.station import Station
+from dialproof.daemon.runs.traces import prune_traces, trace_path
 from dialproof.daemon.store.status import LineStatus
+from dialproof.drivers.modem.trace import RollingTrace
 from dialproof.drivers.registry import make_line
 from dialproof.ivr.errors import DialproofError, LineError
 
@@ -31,9 +35,9 @@ class Worker:
     ) -> None:
         self._station = station
         self._lockstep = lockstep
-        lines = station.settings.lines
-        ports = [Port(make_line(line, lockstep=lockstep), line) for line in lines]
-        self.pool = LinePool(ports, _LOG.warning, give_up_s)
+        self.pool = LinePool(self.make_ports(station.settings.lines), _LOG.warning, give_up_s)
+        # When the queue was last looked at, by the monotonic clock.
+        self.came_round_s = time.monotonic()
         self.live = LiveCalls(station, self.pool, lockstep)
         self._turns = Turns()
         self._tasks: dict[int, asyncio.Task[None]] = {}
@@ -42,27 +46,40 @@ class Worker:
         self._doing: dict[Port, tuple[Job, str]] = {}
         self._shared = functools.lru_cache(maxsize=16)(self._load_shared)
 
+    def make_ports(self, lines: Sequence[LineSettings]) -> list[Port]:
+        data_dir, ports = self._station.data_dir, []
+        prune_traces(data_dir, (line.name for line in lines))
+        for line in lines:
+            trace = RollingTrace(trace_path(data_dir, line.name))
+            ports.append(Port(make_line(line, lockstep=self._lockstep, trace=trace), line))
+        return ports
+
     async def run(self) -> None:
         """Until cancelled. Then it hangs up, and leaves its calls to `end_interrupted`."""
         try:
             await self.pool.open(may_all_fail=True)
             self.live.ready.set()
-            while True:
-                change = self.pool.next_change
-                try:
-                    await self._dispatch()
-                except sqlite3.Error as exc:
-                    _LOG.error("The queue cannot be read or written: %s", exc)
-                    await asyncio.sleep(_STORE_AGAIN_S)
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(_POLL_S):
-                        await change.wait()
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self.pool.renew())
+                group.create_task(self._serve())
         finally:
             for task in self._tasks.values():
                 task.cancel()
             await self.live.close()
             await asyncio.gather(*self._tasks.values(), return_exceptions=True)
             await self.pool.close()
+
+    async def _serve(self) -> None:
+        while True:
+            change, self.came_round_s = self.pool.next_change, time.monotonic()
+            try:
+                await self._dispatch()
+            except sqlite3.Error as exc:
+                _LOG.error("The queue cannot be read or written: %s", exc)
+                await asyncio.sleep(_STORE_AGAIN_S)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_POLL_S):
+                    await change.wait()
 
     def lines(self) -> list[LineStatus]:
         statuses = []
@@ -90,6 +107,7 @@ class Worker:
                 if (task := self._tasks.get(ticket)) and not task.cancelling():
                     task.cancel()
         while job := await asyncio.to_thread(self._turns.claim, db, self._can_start()):
+            self.came_round_s = time.monotonic()
             self._wanted[job.ticket] = self._ports(job.lines)
             task = self._tasks[job.ticket] = asyncio.create_task(self._simulate(job))
             task.add_done_callback(functools.partial(self._forget, job.ticket))
@@ -104,7 +122,7 @@ class Worker:
 
     def _can_start(self) -> Callable[[Sequence[str]], bool]:
         wanted = {port for ports in self._wanted.values() for port in ports}
-        free = {p for p in self.pool.ports if not (p.busy or p.fault or p in wanted)}
+        free = {p for p in self.pool.ports if p.is_free and p not in wanted}
 
         def can_start(names: Sequence[str]) -> bool:
             # A call whose lines are all down is started too, to end as an error.
@@ -118,7 +136,7 @@ class Worker:
         if not (ports := self._ports(job.lines)):
             named = f" named {' or '.join(job.lines)}" if job.lines else ""
             raise LineError(f"No line{named} is configured. `dialproof doctor` finds the lines.")
-        working = [port for port in ports if not port.fault]
+        working = [port for port in ports if not (port.fault or port.is_stale)]
         fresh = [port for port in working if port.line.name not in tried]
         others = [port for port in working if [port.line.name] != tried[-1:]]
         among = self._wanted[job.ticket] = (fresh or others or ports) if tried else ports

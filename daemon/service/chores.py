@@ -21,6 +21,8 @@ class Chore:
 
 
 def chores(station: Station) -> list[Chore]:
+    """They are made afresh at each reload."""
+    channels = station.settings.alerts.channels
     return [
         # One line for each.
         Chore("schedules", 2, Scheduler(station).tick),
@@ -28,5 +30,5 @@ def chores(station: Station) -> list[Chore]:
         Chore("rerun", 1, lambda: rerun_waiting(station)),
         Chore("alerts", 1, lambda: read_news(station)),
         Chore("watch", 5, Watch(station)),
-        *(Chore(c.name, 1, Courier(station.db, c)) for c in station.settings.alerts.channels),
+        *(Chore(f"channel {c.name}", 1, Courier(station.db, c)) for c in channels),
     ]

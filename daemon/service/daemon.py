@@ -10,10 +10,13 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import TypeVar
 
+from dialproof.config.settings import Settings
+from dialproof.daemon.runs.gate import Gate
 from dialproof.daemon.runs.queue import end_interrupted
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.runs.worker import Worker
 from dialproof.daemon.service.chores import Chore, chores
+from dialproof.daemon.store.database import is_disk_full
 from dialproof.daemon.store.status import DaemonStatus, LineStatus, write_status
 
 T = TypeVar("T")
@@ -31,25 +34,56 @@ class Daemon:
         self._version = version("dialproof")
         self._start_time = datetime.now(UTC)
         self._written: tuple[list[LineStatus], float] | None = None
-        self._chores = [Chore("status", 1, self._write_status), *chores(station)]
+        self._chores: dict[str, Chore] = {}
+        self._repeating: set[str] = set()
+        self._adopted = asyncio.Event()
+        # When each chore last ended, well or badly, by the monotonic clock.
+        self.came_round_s: dict[str, float] = {}
         # Requests get threads of their own, so that no number of them delays a call's work.
         self._requests = ThreadPoolExecutor(2, "request")
 
     async def run(self) -> None:
         """Until cancelled. The caller holds `sole_user`."""
         db = self.station.db
-        if count := await asyncio.to_thread(end_interrupted, db):
-            _LOG.warning("%d calls were under way at the last stop, and are now errors", count)
         try:
             async with asyncio.TaskGroup() as group:
-                group.create_task(self.worker.run())
-                for chore in self._chores:
-                    group.create_task(self._repeat(chore))
+                group.create_task(self._work())
+                while True:
+                    status = Chore("status", 1, self._write_status)
+                    self._chores = {chore.name: chore for chore in (status, *chores(self.station))}
+                    for name in self._chores.keys() - self._repeating:
+                        self._repeating.add(name)
+                        group.create_task(self._repeat(name))
+                    await self._adopted.wait()
+                    self._adopted.clear()
         finally:
             try:
                 end_interrupted(db)
             except sqlite3.Error as exc:
                 _LOG.error("Calls under way will be marked at the next start: %s", exc)
+
+    async def _work(self) -> None:
+        """On a full disk it waits, while the chores raise the alarm and make what room they may."""
+        while True:
+            try:
+                count = await asyncio.to_thread(end_interrupted, self.station.db)
+                break
+            except sqlite3.Error as exc:
+                if not is_disk_full(exc, self.station.data_dir):
+                    raise
+                _LOG.error("No call can start until the disk has room: %s", exc)
+                self.worker.came_round_s = time.monotonic()
+                await asyncio.sleep(_AFTER_FAILURE_S)
+        if count:
+            _LOG.warning("%d calls were under way at the last stop, and are now errors", count)
+        await self.worker.run()
+
+    def adopt(self, settings: Settings) -> None:
+        """Calls under way end as they began. If this raises, nothing has changed."""
+        gate, ports = Gate(settings, self.station.data_dir), self.worker.make_ports(settings.lines)
+        self.station.settings, self.station.gate = settings, gate
+        self.worker.pool.change(ports)
+        self._adopted.set()
 
     async def do(self, work: Callable[..., T], *arguments: object) -> T:
         """Run a request's blocking work off the event loop."""
@@ -70,17 +104,20 @@ class Daemon:
             write_status(self.station.db, status)
             self._written = status.lines, now
 
-    async def _repeat(self, chore: Chore) -> None:
+    async def _repeat(self, name: str) -> None:
         """Each has its own thread, so a slow mail server holds up no schedule."""
-        loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1, chore.name)
+        loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1, name)
         try:
-            while True:
+            while chore := self._chores.get(name):
                 try:
                     await loop.run_in_executor(thread, chore.work)
                 except Exception:
                     _LOG.exception("The %s chore failed, and will be tried again", chore.name)
                     await asyncio.sleep(_AFTER_FAILURE_S)
+                self.came_round_s[name] = time.monotonic()
                 await asyncio.sleep(chore.every_s)
         finally:
+            self._repeating.discard(name)
+            thread.submit(self.station.db.release)
             # The database must not close under it.
             await asyncio.to_thread(thread.shutdown)

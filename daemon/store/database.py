@@ -1,7 +1,9 @@
 """SQLite, which is both the store and the queue. Every call here blocks."""
 
 import contextlib
+import errno
 import secrets
+import shutil
 import sqlite3
 import string
 import threading
@@ -11,6 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from dialproof.daemon.store.upgrade_copy import keep_copy
 from dialproof.ivr.errors import TesterError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -21,6 +24,19 @@ _BUSY_TIMEOUT_S = 30
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 Parameters = Sequence[Any] | Mapping[str, Any]
+
+
+class NoRoom(TesterError):
+    """The database can be opened once the disk has room."""
+
+
+def is_disk_full(error: Exception, folder: Path) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    # For the files beside the database, SQLite does not name the cause.
+    is_vague = code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+    return code == sqlite3.SQLITE_FULL or (is_vague and shutil.disk_usage(folder).free < 10**6)
 
 
 def stamp(moment: datetime | None = None) -> str:
@@ -57,7 +73,7 @@ class Database:
             raise
         except (sqlite3.Error, OSError) as exc:
             self.close()
-            raise TesterError(
+            raise (NoRoom if is_disk_full(exc, path.parent) else TesterError)(
                 f"Cannot open the database {path}: {exc}. "
                 "Check the folder's owner and free space, or restore a backup."
             ) from exc
@@ -66,6 +82,12 @@ class Database:
         while self._connections:
             self._connections.pop().close()
         self._local = threading.local()
+
+    def release(self) -> None:
+        """For a thread that is about to end."""
+        if connection := vars(self._local).pop("connection", None):
+            self._connections.remove(connection)
+            connection.close()
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -151,6 +173,8 @@ class Database:
             # Another process may have got here first.
             found = self.rows("PRAGMA user_version")[0][0]
             refuse_newer(self.path, found, len(scripts))
+            if 0 < found < len(scripts):
+                self._back_up(found)
             for script in scripts[found:]:
                 statement = ""
                 for line in script.read_text("utf-8").splitlines(keepends=True):
@@ -160,6 +184,19 @@ class Database:
                         statement = ""
                 self.execute(statement)
             self.execute(f"PRAGMA user_version = {len(scripts)}")
+
+    def _back_up(self, schema: int) -> None:
+        """Under the write lock, so that the copy lacks nothing."""
+        [(pages, size)] = self.rows("SELECT * FROM pragma_page_count, pragma_page_size")
+        # An upgrade may rewrite every page, and those wait in the write-ahead log.
+        need = 2 * pages * size
+        if (free := shutil.disk_usage(self.path.parent).free) < need:
+            raise NoRoom(
+                f"{self.path} must be copied and upgraded, which needs {need / 10**6:,.1f} MB, and "
+                f"{free / 10**6:,.1f} MB are free. It was left untouched. Make room on that disk."
+            )
+        with read_only(self.path) as source:
+            keep_copy(source, self.path.parent, schema)
 
 
 def migration_scripts(folder: Path = MIGRATIONS) -> list[Path]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from dialproof.drivers.line.waiting import Bell
 from dialproof.drivers.modem import dle
 from dialproof.drivers.modem.port import Port
-from dialproof.drivers.modem.trace import Trace, scrub_command
+from dialproof.drivers.modem.trace import Tracer, scrub_command
 from dialproof.ivr.errors import LineError
 
 REPLY_S = 3.0
@@ -42,7 +42,7 @@ class Reply:
 
 
 class AtChannel:
-    def __init__(self, port: Port, trace: Trace | None, *, cellular: bool = False) -> None:
+    def __init__(self, port: Port, trace: Tracer | None, *, cellular: bool = False) -> None:
         self.port = port
         self.name = port.name
         self.streaming = False

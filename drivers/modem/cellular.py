@@ -9,7 +9,7 @@ from dialproof.drivers.modem.cellular_call import CellularCall
 from dialproof.drivers.modem.cellular_setup import Dialect, Family, check_service, find_dialect
 from dialproof.drivers.modem.line import ModemLine
 from dialproof.drivers.modem.port import Port
-from dialproof.drivers.modem.trace import Trace
+from dialproof.drivers.modem.trace import Tracer
 from dialproof.ivr.errors import InputError
 
 # A string that ends in # is a service code, which could divert the SIM's calls or lock it.
@@ -28,7 +28,7 @@ class CellularModem(ModemLine):
         name: str | None = None,
         family: Family | None = None,
         keys: Literal["command", "audio"] = "command",
-        trace: Trace | None = None,
+        trace: Tracer | None = None,
     ) -> None:
         self._audio_port = Port(audio_device, name or device)
         at = AtChannel(Port(device, name or device), trace, cellular=True)

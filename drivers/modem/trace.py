@@ -12,12 +12,16 @@ Only what is known to be harmless is kept, so an unforeseen reply cannot leak.
 import contextlib
 import re
 import time
+from abc import ABC, abstractmethod
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from pathlib import Path
 
 from dialproof.ivr.errors import InputError
 
 HIDDEN = "<hidden>"
+_MAX_UNWRITTEN = 1000
 
 _PRIVATE_COMMAND = re.compile(r"(ATD|AT\+VTS=|AT\^DTMF=).*", re.IGNORECASE | re.DOTALL)
 _CAPABILITY_QUERY = re.compile(r"ATI\d?|AT\+[A-Z]+=?\?")
@@ -52,20 +56,7 @@ def scrub_reply(line: str, command: str) -> str:
     return HIDDEN
 
 
-class Trace:
-    """One file, which several modems may share."""
-
-    def __init__(self, path: Path) -> None:
-        try:
-            self._file = Path(path).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
-        except OSError as exc:
-            raise InputError(
-                f"Cannot write the trace {path}: {exc.strerror}. Choose another path."
-            ) from exc
-        self._writer = ThreadPoolExecutor(1)  # A slow disk must not hold up the audio.
-        self._began = time.monotonic()
-        self._modems: dict[str, int] = {}  # A by-id name holds a serial number.
-
+class Tracer(ABC):
     def command(self, device: str, command: str) -> None:
         self._write(device, ">", scrub_command(command))
 
@@ -82,6 +73,24 @@ class Trace:
     def note(self, device: str, text: str) -> None:
         self._write(device, "*", text)
 
+    @abstractmethod
+    def _write(self, device: str, mark: str, text: str) -> None: ...
+
+
+class Trace(Tracer):
+    """One file, which several modems may share."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self._file = Path(path).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
+        except OSError as exc:
+            raise InputError(
+                f"Cannot write the trace {path}: {exc.strerror}. Choose another path."
+            ) from exc
+        self._writer = ThreadPoolExecutor(1)  # A slow disk must not hold up the audio.
+        self._began = time.monotonic()
+        self._modems: dict[str, int] = {}  # A by-id name holds a serial number.
+
     def close(self) -> None:
         self._writer.shutdown()
         with contextlib.suppress(OSError):
@@ -92,3 +101,30 @@ class Trace:
             modem = self._modems.setdefault(device, len(self._modems) + 1)
             line = f"{time.monotonic() - self._began:.3f}\t{modem}\t{mark}\t{text}\n"
             self._writer.submit(self._file.write, line)
+
+
+class RollingTrace(Tracer):
+    """One modem's latest dialogue, timed in UTC. A full file becomes `.old`, ousting the last."""
+
+    _writer = ThreadPoolExecutor(1, "trace")
+
+    def __init__(self, path: Path, max_bytes: int = 250_000) -> None:
+        self._path, self._max_bytes = path, max_bytes
+        self._unwritten: deque[str] = deque(maxlen=_MAX_UNWRITTEN)
+
+    def _write(self, device: str, mark: str, text: str) -> None:
+        self._unwritten.append(f"{datetime.now(UTC):%FT%T.%f}Z\t1\t{mark}\t{text}\n")
+        if len(self._unwritten) == 1:
+            self._writer.submit(self._flush)
+
+    def _flush(self) -> None:
+        while self._unwritten:
+            line = self._unwritten.popleft()
+            # A full disk costs the trace, and not the call.
+            with contextlib.suppress(OSError):
+                self._path.parent.mkdir(exist_ok=True)
+                with self._path.open("a", encoding="utf-8") as file:
+                    file.write(line)
+                    is_full = file.tell() >= self._max_bytes
+                if is_full:
+                    self._path.replace(self._path.with_suffix(".old"))

@@ -6,7 +6,7 @@ from dialproof.drivers.modem import dle, voice_setup
 from dialproof.drivers.modem.at import AtChannel
 from dialproof.drivers.modem.line import ModemLine
 from dialproof.drivers.modem.port import Port
-from dialproof.drivers.modem.trace import Trace
+from dialproof.drivers.modem.trace import Tracer
 from dialproof.drivers.modem.voice_call import Learned, VoiceCall
 from dialproof.ivr.audio.frame import Frame
 from dialproof.ivr.errors import InputError, LineError
@@ -27,7 +27,7 @@ class VoiceModem(ModemLine):
         *,
         name: str | None = None,
         lockstep: bool = False,
-        trace: Trace | None = None,
+        trace: Tracer | None = None,
         blind_dial: bool = False,
     ) -> None:
         super().__init__(AtChannel(Port(device, name or device, rtscts=True), trace))

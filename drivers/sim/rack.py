@@ -108,6 +108,24 @@ class SimulatedModems:
         """Bring a modem back healthy, as a new pty behind the same link."""
         self._ask(lambda: self._plug(self._slots[index], self._switches | {"device": "healthy"}))
 
+    def wedge(self, index: int = 0) -> None:
+        """Make a modem fall mute until DTR drops."""
+
+        def mute() -> None:
+            if modem := self._slots[index].modem:
+                modem.mute = True
+
+        self._ask(mute)
+
+    def garble(self, index: int, data: bytes) -> None:
+        """Send the host these bytes, amid whatever the modem is sending."""
+
+        def send() -> None:
+            if modem := self._slots[index].modem:
+                modem.port.write(data)
+
+        self._ask(send)
+
     def _ask(self, action: Callable[[], None]) -> None:
         done: Future[None] = Future()
         self._requests.put((action, done))

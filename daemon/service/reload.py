@@ -1,0 +1,52 @@
+"""Takes a changed settings file into a running daemon, wholly or not at all."""
+
+import asyncio
+import logging
+from pathlib import Path
+
+from dialproof.config.load import SettingsError, load_settings
+from dialproof.config.settings import Settings
+from dialproof.daemon.runs.engines import shared_recogniser
+from dialproof.daemon.runs.prepare import NO_MODEL
+from dialproof.daemon.service.daemon import Daemon
+from dialproof.daemon.service.systemd import Systemd
+from dialproof.drivers.asr.models import find_model
+from dialproof.ivr.errors import DialproofError
+
+_LOG = logging.getLogger(__name__)
+# The listening socket is made from these.
+_NEED_RESTART = ("host", "port", "tls_certificate", "tls_key")
+
+
+class Reloader:
+    def __init__(self, daemon: Daemon, path: Path | None, systemd: Systemd) -> None:
+        self._daemon, self._path, self._systemd = daemon, path, systemd
+        # What of the file is not in force, for the status line.
+        self.note = ""
+
+    async def run(self, asked: asyncio.Event) -> None:
+        while await asked.wait():
+            asked.clear()
+            self._systemd.reloading()
+            try:
+                self.note = await self._reload()
+                _LOG.info("The settings are reloaded. %s", self.note)
+            except Exception as exc:
+                self.note = f"The reload was refused, and the old settings stay. {exc}"
+                is_foreseen = isinstance(exc, SettingsError | DialproofError)
+                _LOG.error("%s", self.note, exc_info=not is_foreseen)
+            self._systemd.say(READY=1, STATUS=self.note or "The settings are reloaded.")
+
+    async def _reload(self) -> str:
+        old = self._daemon.station.settings
+        new = await asyncio.to_thread(self._read, old)
+        kept = {key: getattr(old.serve, key) for key in _NEED_RESTART}
+        waiting = [key for key, value in kept.items() if getattr(new.serve, key) != value]
+        self._daemon.adopt(new.model_copy(update={"serve": new.serve.model_copy(update=kept)}))
+        return f"These keys under [serve] need a restart: {', '.join(waiting)}." if waiting else ""
+
+    def _read(self, old: Settings) -> Settings:
+        new = load_settings(self._path)
+        if new.model not in (old.model, NO_MODEL):
+            shared_recogniser(find_model(new.model))
+        return new
