@@ -9,17 +9,18 @@ from dialproof.daemon.cli import options, results, templates, waiting
 from dialproof.daemon.cli.flags import Data, apply
 from dialproof.daemon.cli.resources import confirm, every, filter_by, limit, newest, say, yes
 from dialproof.daemon.cli.stored import opened, print_json, print_table
-from dialproof.daemon.runs.launch import launch_runs, launches_in, set_tags
+from dialproof.daemon.runs.launch import launch_runs, launches_in
 from dialproof.daemon.runs.queue import cancel_run
 from dialproof.daemon.runs.rerun import queue_rerun, rerun
 from dialproof.daemon.service.compare import Side, compare_runs
 from dialproof.daemon.service.deleting import delete_run
+from dialproof.daemon.service.exports import csv_of, junit_of
 from dialproof.daemon.service.library import checked_template
 from dialproof.daemon.service.names import LATEST, named, named_run
-from dialproof.daemon.store.errors import NotNow, parse
+from dialproof.daemon.service.run_changes import retag
+from dialproof.daemon.store.errors import NotNow
 from dialproof.daemon.store.kinds import METRICS, TEMPLATES
 from dialproof.daemon.store.listing import list_runs
-from dialproof.daemon.store.resources import RunMetadata
 from dialproof.daemon.store.runs import (
     ACTIVE,
     get_run,
@@ -146,11 +147,8 @@ def tag(
     Example: dialproof runs tag latest release-4
     """
     with opened(config_file) as station:
-        db, given = station.db, [tag.strip() for tag in tags]
-        with db.write():
-            run = named_run(db, name)
-            wanted = [t for t in run.tags if t not in given] if remove else [*run.tags, *given]
-            set_tags(db, run.id, parse(RunMetadata, {"tags": wanted}).tags)
+        db, run = station.db, named_run(station.db, name)
+        retag(db, run.id, remove=tags) if remove else retag(db, run.id, add=tags)
         run = get_run(db, run.id)
         print_json(run) if as_json else results.print_runs(db, [run])
 
@@ -248,6 +246,20 @@ def rerun_metrics(
         run = get_run(db, run.id)
         print_json(results.run_document(db, run)) if as_json else results.print_run(db, run)
     raise click.exceptions.Exit(3 if failed else 0)
+
+
+@command.command()
+@click.argument("name", metavar="[RUN]", default=LATEST)
+@click.option("--junit", is_flag=True, help="JUnit XML, for a run that has ended.")
+@options.config
+def export(name: str, junit: bool, config_file: Path | None) -> None:
+    """Print a run's results as CSV, by default the latest run's.
+
+    Example: dialproof runs export latest > results.csv
+    """
+    with opened(config_file) as station:
+        run = named_run(station.db, name)
+        click.echo((junit_of if junit else csv_of)(station.db, run.id), nl=False)
 
 
 @command.command()

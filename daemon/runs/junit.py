@@ -2,6 +2,7 @@
 
 import re
 import xml.etree.ElementTree as ET
+from collections.abc import Sequence
 
 from dialproof.ivr.record.call import CallRecord
 from dialproof.ivr.record.run import RunRecord
@@ -11,7 +12,8 @@ _ELEMENTS = {"fail": "failure", "error": "error", "unsure": "error", "not_run": 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def junit_xml(run: RunRecord, name: str) -> bytes:
+def junit_xml(run: RunRecord, name: str, titles: Sequence[str] = ()) -> bytes:
+    """`titles` name the calls, which otherwise go by their paths."""
     suites = ET.Element("testsuites")
     suite = ET.SubElement(suites, "testsuite", name=name, time=f"{run.line_seconds:.2f}")
     properties = ET.SubElement(suite, "properties")
@@ -20,8 +22,8 @@ def junit_xml(run: RunRecord, name: str) -> bytes:
     if run.error:
         case = ET.SubElement(suite, "testcase", classname=name, name="set-up")
         ET.SubElement(case, "error", message=run.error)
-    for call in run.calls:
-        title = f"{' > '.join(call.path)} [{', '.join(call.inputs)}]"
+    titles = titles or [f"{' > '.join(c.path)} [{', '.join(c.inputs)}]" for c in run.calls]
+    for call, title in zip(run.calls, titles, strict=True):
         time = f"{call.line_seconds:.2f}"
         case = ET.SubElement(suite, "testcase", classname=name, name=title, time=time)
         if element := _ELEMENTS.get(call.verdict):

@@ -8,10 +8,11 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from dialproof.daemon.runs.configuration import resolve
-from dialproof.daemon.runs.launch import chosen_cases, launches_of, path_of
+from dialproof.daemon.runs.launch import chosen_cases, launches_in, path_of
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database
-from dialproof.daemon.store.resources import Launch
+from dialproof.daemon.store.kinds import TEMPLATES
+from dialproof.daemon.store.resources import Launch, Template
 from dialproof.daemon.store.schedules import Schedule
 from dialproof.ivr.flow.paths import Path
 
@@ -61,11 +62,17 @@ class _Work:
 
 
 def estimate(
-    station: Station, schedule: Schedule, now: datetime, create_time: str | None = None
+    station: Station,
+    schedule: Schedule,
+    now: datetime,
+    create_time: str | None = None,
+    *,
+    template: Template | None = None,
 ) -> Estimate:
-    """The schedule need not be stored. Raises InputError if its template cannot be run."""
+    """Neither it nor its template need be stored. Raises InputError if that cannot be run."""
     with station.db.read():
-        works = [_work(station, x) for x in launches_of(station.db, schedule.run_template_id)]
+        template = template or TEMPLATES.get(station.db, schedule.run_template_id).fields
+        works = [_work(station, x) for x in launches_in(station.db, template)]
     times = _times_ahead(schedule, now, create_time or now.isoformat())
     gap = min((int((b - a).total_seconds()) for a, b in itertools.pairwise(times)), default=None)
     hour = timedelta(hours=1)

@@ -29,7 +29,6 @@ class Tested(Row):
     number: str
     test_set: str
     flow_metric_id: str
-    metric_ids: Json[list[str]]
     not_verified: Json[list[object]]
 
 
@@ -38,7 +37,6 @@ class MetricSummary:
     name: str
     # None if it has no numeric value.
     average: float | None
-    missed: int
 
 
 def latest_runs(db: Database, agent_id: str, count: int) -> list[Mark]:
@@ -65,7 +63,6 @@ def tested_in(db: Database, configuration_id: str) -> Tested:
         "json_extract(document, '$.agent.phone_number'), '') AS number, "
         "coalesce(json_extract(document, '$.test_set.display_name'), '') AS test_set, "
         "coalesce(json_extract(document, '$.flow_metric_id'), '') AS flow_metric_id, "
-        "(SELECT json_group_array(key) FROM json_each(document, '$.metrics')) AS metric_ids, "
         f"iif(json_type({notes}) = 'array', json_extract({notes}), '[]') AS not_verified "
         "FROM configurations WHERE id = ?",
         (configuration_id,),
@@ -109,7 +106,7 @@ def is_being_measured(db: Database, run_id: str) -> bool:
 def metric_summaries(db: Database, run_id: str) -> dict[str, MetricSummary]:
     rows = db.rows(
         "SELECT metric_id, max(metric_name), "
-        "avg(iif(typeof(value) IN ('real', 'integer'), value, NULL)), sum(passed IS 0) "
+        "avg(iif(typeof(value) IN ('real', 'integer'), value, NULL)) "
         "FROM simulations s CROSS JOIN metric_outputs o ON simulation_id = s.id "
         "WHERE run_id = ? GROUP BY +metric_id ORDER BY min(o.rowid)",
         (run_id,),

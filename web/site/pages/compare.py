@@ -1,0 +1,55 @@
+"""Two runs of one test set, side by side."""
+
+from typing import Any
+
+from aiohttp import web
+
+from dialproof.daemon.service.compare import compare_runs
+from dialproof.daemon.service.run_pages import CALLS_TO_A_PAGE, comparable_with, tested_by
+from dialproof.daemon.store.glance import metric_summaries
+from dialproof.daemon.store.reviews import reviews_of
+from dialproof.daemon.store.runs import Run, get_run
+from dialproof.ivr.errors import InputError
+from dialproof.web.site.ask import Ask
+from dialproof.web.site.pages.runs import skipped
+from dialproof.web.site.routes import Routes
+
+routes = Routes()
+
+
+@routes.get("/runs/{id}/compare")
+def compare(ask: Ask) -> web.Response:
+    run, sides, error = get_run(ask.db, ask.match["id"]), None, ""
+    others, other = comparable_with(ask.db, run)
+    try:
+        if named := ask.query.get("with", "").strip():
+            other = get_run(ask.db, named)
+        if other:
+            sides = _sides(ask, *sorted((run, other), key=lambda each: each.create_time))
+            others += [other] * all(each.id != other.id for each in others)
+    except InputError as exc:
+        error = str(exc).removeprefix("run_id: ")
+    return ask.page(
+        "compare.html",
+        run=run,
+        other=other,
+        others=others,
+        tested=tested_by(ask.db, [run, *others]),
+        sides=sides,
+        error=error,
+    )
+
+
+def _sides(ask: Ask, before: Run, after: Run) -> dict[str, Any]:
+    comparison, skip = compare_runs(ask.db, before.id, after.id), skipped(ask)
+    end = skip + CALLS_TO_A_PAGE
+    cases = comparison.cases[skip:end]
+    shown = (side.simulation_id for case in cases for side in (case.before, case.after) if side)
+    return {
+        "runs": (before, after),
+        "comparison": comparison,
+        "cases": cases,
+        "next_token": end if end < len(comparison.cases) else None,
+        "reviews": reviews_of(ask.db, shown),
+        "metrics": [metric_summaries(ask.db, run.id) for run in (before, after)],
+    }

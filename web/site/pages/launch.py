@@ -1,0 +1,110 @@
+"""Launching a run, from a template or by hand, once or on a schedule."""
+
+from typing import Any
+
+from aiohttp import web
+from multidict import MultiDict, MultiDictProxy
+
+from dialproof.daemon.scheduler.estimate import Estimate
+from dialproof.daemon.service import launching
+from dialproof.daemon.service.names import built_in
+from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.glance import metric_names
+from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS, PERSONAS, TEMPLATES, TEST_SETS
+from dialproof.daemon.store.schedules import Schedule
+from dialproof.ivr.errors import InputError
+from dialproof.web.site.ask import Ask, errors_of
+from dialproof.web.site.routes import Routes
+
+_LISTS = ("agent_ids", "test_set_ids", "persona_ids", "metric_ids", "mutation_ids")
+_NUMBERS = ("iteration_count", "concurrency", "sub_sample_size", "sub_sample_seed", "redials")
+_EXPRESSIONS = {
+    "hourly": "hourly at :{minute:0>2}",
+    "daily": "daily at {time}",
+    "weekly": "weekly on {day} at {time}",
+}
+_WHEN = {"every": "daily", "minute": "0", "time": "06:00", "day": "Mon"}
+routes = Routes()
+
+
+@routes.get("/runs/new", "operator")
+def launch_form(ask: Ask) -> web.Response:
+    asked = {"template": "template", "agent_ids": "agent", "test_set_ids": "test_set"}
+    typed = MultiDict({name: ask.query.get(key, "") for name, key in asked.items()})
+    typed.update(_WHEN, now="on")
+    return _form(ask, MultiDictProxy(typed), {})
+
+
+@routes.post("/runs/new")
+def launch(ask: Ask) -> web.Response:
+    station, notice, fits = ask.station, "", True
+    try:
+        order = _order(ask)
+        planned = _plan(ask, order) if "recurring" in ask.form else None
+        with ask.db.write():
+            if planned:
+                fields, length, _ = planned
+                launching.schedule(station, order, fields)
+                notice, fits = f"{fields.display_name} is scheduled. {length.summary}", length.fits
+            is_now = not planned or "now" in ask.form
+            runs = launching.launch(station, order, ask.name) if is_now else []
+    except InputError as exc:
+        return _form(ask, ask.form, _by_field(exc))
+    if len(runs) > 1:
+        return ask.redirect("/runs", f"{len(runs)} runs are queued. {notice}", is_bad=not fits)
+    return ask.redirect(f"/runs/{runs[0].id}" if runs else "/", notice, is_bad=not fits)
+
+
+@routes.post("/runs/estimate")
+def estimate(ask: Ask) -> web.Response:
+    """A form that is half filled in is no error."""
+    try:
+        _, length, offer = _plan(ask, _order(ask))
+    except InputError as exc:
+        return ask.json({"summary": " ".join(errors_of(exc).values()), "fits": None, "offer": None})
+    return ask.json({"summary": length.summary, "fits": length.fits, "offer": offer})
+
+
+def _order(ask: Ask) -> launching.Order:
+    form, template_id = ask.form, ask.form.get("template", "")
+    names = ("display_name", *(() if template_id else _NUMBERS))
+    given: dict[str, Any] = {name: text for name in names if (text := form.get(name, "").strip())}
+    for name in ("tags", *(() if template_id else _LISTS)):
+        given[name] = list(filter(None, form.getall(name, [])))
+    return launching.order_of(ask.station, given, template_id)
+
+
+def _plan(ask: Ask, order: launching.Order) -> tuple[Schedule, Estimate, int | None]:
+    parts = {name: ask.form.get(name, "").strip() or default for name, default in _WHEN.items()}
+    if parts["every"] not in _EXPRESSIONS:
+        raise Invalid(("every", f"Choose one of {', '.join(_EXPRESSIONS)}."))
+    names = ("schedule_timezone", "start_time", "end_time")
+    when = {name: ask.form.get(name, "").strip() or None for name in names}
+    when["schedule_expression"] = _EXPRESSIONS[parts["every"]].format(**parts)
+    return launching.plan(ask.station, order, when, rotate="rotate" in ask.form)
+
+
+def _by_field(exc: InputError) -> dict[str, str]:
+    """A run has one of what a template has several of, and the form goes by the template."""
+    errors = {}
+    for path, text in errors_of(exc).items():
+        name = path.split(".")[0]
+        name = f"{name}s" if f"{name}s" in _LISTS else name
+        errors["every" if name == "schedule_expression" else name] = text
+    return errors
+
+
+def _form(ask: Ask, typed: MultiDictProxy[str], errors: dict[str, str]) -> web.Response:
+    db = ask.db
+    metrics = [(key, name) for key, name, _ in metric_names(db)]
+    return ask.page(
+        "launch.html",
+        typed=typed,
+        errors=errors,
+        templates=TEMPLATES.all(db),
+        agents={agent.id: agent.fields for agent in AGENTS.all(db)},
+        test_sets={test_set.id: test_set for test_set in reversed(TEST_SETS.all(db))},
+        personas=[(persona.id, persona.fields.name) for persona in PERSONAS.all(db)],
+        metrics=metrics + [(m.id, m.fields.metric_name) for m in built_in(db, METRICS)],
+        mutations=MUTATIONS.all(db),
+    )

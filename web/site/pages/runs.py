@@ -1,0 +1,112 @@
+"""The list of runs, and one run with what can be done to it."""
+
+from aiohttp import web
+
+from dialproof.daemon.runs.queue import cancel_run
+from dialproof.daemon.service import run_changes
+from dialproof.daemon.service.deleting import delete_run
+from dialproof.daemon.service.run_pages import CALLS_TO_A_PAGE, find_runs, run_page, tested_by
+from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.glance import failing_ids
+from dialproof.daemon.store.kinds import AGENTS
+from dialproof.daemon.store.listing import Page
+from dialproof.daemon.store.runs import ACTIVE, Run
+from dialproof.daemon.store.summaries import run_tags
+from dialproof.web.site.ask import Ask, errors_of
+from dialproof.web.site.render import counted
+from dialproof.web.site.routes import Routes
+
+_FILTERS = ("status", "verdict", "agent_id", "tag")
+# A notice is short, and must have room for every reason.
+_TITLES_NAMED, _TITLE_CHARACTERS = 2, 50
+routes = Routes()
+
+
+@routes.get("/runs")
+def list_runs(ask: Ask) -> web.Response:
+    given = {name: ask.query.get(name, "").strip() for name in (*_FILTERS, "filter")}
+    equal, errors = {name: given[name] for name in _FILTERS}, {}
+    try:
+        page = find_runs(ask.db, equal, given["filter"], ask.query.get("page_token", ""))
+    except Invalid as exc:
+        page, errors = Page[Run]([], None), errors_of(exc)
+    return ask.page(
+        "runs.html",
+        page=page,
+        tested=tested_by(ask.db, page.items),
+        is_changing=any(run.status in ACTIVE for run in page.items),
+        given=given,
+        errors=errors,
+        agents={agent.id: agent.fields.display_name for agent in AGENTS.all(ask.db)},
+        tags=run_tags(ask.db),
+    )
+
+
+@routes.get("/runs/{id}")
+def show_run(ask: Ask) -> web.Response:
+    skip = skipped(ask)
+    page = run_page(ask.db, ask.match["id"], skip)
+    lines = ask.daemon.worker.lines()
+    return ask.page(
+        "run.html",
+        page=page,
+        next_token=skip + CALLS_TO_A_PAGE if page.has_more else None,
+        lines={line.simulation_id: line for line in lines},
+    )
+
+
+def skipped(ask: Ask) -> int:
+    """For lists whose `page_token` is the number of rows that come before the page."""
+    token = ask.query.get("page_token", "")
+    return int(token) if token.isdecimal() and len(token) < 10 else 0
+
+
+@routes.post("/runs/{id}/cancel")
+def cancel(ask: Ask) -> web.Response:
+    run = cancel_run(ask.db, ask.match["id"])
+    notice = "The run is cancelled. Calls that had ended keep their results."
+    return ask.redirect(f"/runs/{run.id}", notice)
+
+
+@routes.post("/runs/{id}/delete")
+def delete(ask: Ask) -> web.Response:
+    if delete_run(ask.station, run_id := ask.match["id"]) == "cancelled":
+        return ask.redirect(f"/runs/{run_id}", "It had not ended, so it is cancelled, not deleted.")
+    return ask.redirect("/runs", "The run is deleted.")
+
+
+@routes.post("/runs/{id}/tags")
+def retag(ask: Ask) -> web.Response:
+    run_id = ask.match["id"]
+    run_changes.retag(ask.db, run_id, ask.form.getall("add", []), ask.form.getall("remove", []))
+    return ask.redirect(f"/runs/{run_id}")
+
+
+@routes.post("/runs/{id}/resimulate")
+def resimulate(ask: Ask) -> web.Response:
+    run_id = ask.match["id"]
+    ids = ask.form.getall("call", []) + (
+        failing_ids(ask.db, run_id) if "failing" in ask.form else []
+    )
+    return _told(ask, run_changes.resimulate_in(ask.station, run_id, ids), "to be dialled again")
+
+
+@routes.post("/runs/{id}/rerun")
+def rerun(ask: Ask) -> web.Response:
+    metric_ids = list(filter(None, ask.form.getall("metric", [])))
+    outcome = run_changes.rerun_in(ask.station, ask.match["id"], metric_ids)
+    return _told(ask, outcome, "to be measured again")
+
+
+def _told(ask: Ask, outcome: run_changes.Outcome, purpose: str) -> web.Response:
+    total = outcome.accepted + sum(map(len, outcome.rejected.values()))
+    lines = [f"Accepted {outcome.accepted:,} of {counted(total, 'call')} {purpose}."]
+    for reason, titles in outcome.rejected.items():
+        named = [
+            title if len(title) <= _TITLE_CHARACTERS else f"…{title[-_TITLE_CHARACTERS:]}"
+            for title in titles[:_TITLES_NAMED]
+        ]
+        more = f" and {len(titles) - len(named):,} more" * (len(titles) > len(named))
+        lines.append(f"Rejected {', '.join(named)}{more}: {reason}")
+    notice = "\n".join(lines)
+    return ask.redirect(f"/runs/{ask.match['id']}", notice, is_bad=not outcome.accepted)
