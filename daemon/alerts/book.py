@@ -62,6 +62,7 @@ def list_alerts(
     db: Database,
     *,
     open_only: bool = False,
+    closed_only: bool = False,
     agent_id: str | None = None,
     limit: int | None = None,
     offset: int = 0,
@@ -69,6 +70,7 @@ def list_alerts(
     """Newest first."""
     table = "alerts INDEXED BY alerts_open" if open_only else "alerts"
     where = ["state = 'open'" if open_only else "1", "1" if agent_id is None else "agent_id = :a"]
+    where += ["state != 'open'"] * closed_only
     rows = db.rows(
         f"SELECT * FROM {table} WHERE {' AND '.join(where)} ORDER BY seq DESC LIMIT :n OFFSET :o",
         {"a": agent_id, "n": -1 if limit is None else limit, "o": offset},

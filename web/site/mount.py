@@ -18,13 +18,21 @@ from dialproof.web.site.pages import (
     launch,
     login,
     map_of_run,
+    overview,
     runs,
+    setup,
+    setup_access,
+    setup_alerts,
     status,
 )
 from dialproof.web.site.routes import Route
 
 ROUTES: list[Route] = [
     *login.routes.table,
+    *overview.routes.table,
+    *setup.routes.table,
+    *setup_access.routes.table,
+    *setup_alerts.routes.table,
     *flows.routes.table,
     *map_of_run.routes.table,
     *launch.routes.table,

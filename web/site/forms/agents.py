@@ -1,0 +1,205 @@
+"""Phone systems, their mutations, and personas."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS, PERSONAS
+from dialproof.daemon.store.resources import number_fields
+from dialproof.web.site.forms.common import DESCRIPTION, NAME, TAGS, flows, stored, zone
+from dialproof.web.site.forms.controls import (
+    Check,
+    Choice,
+    Choices,
+    Data,
+    Lines,
+    Number,
+    Options,
+    Pairs,
+    Paragraph,
+    Text,
+    bury,
+    dig,
+    place,
+)
+from dialproof.web.site.forms.form import Form, Section
+
+_HOURS = "metadata.opening_hours"
+_OVER = "config_overrides."
+
+
+def _number(prefix: str, hint: str) -> Text:
+    full, extension = f"{prefix}phone_number", f"{prefix}metadata.extension"
+
+    def put(data: Data, values: Mapping[str, Any]) -> None:
+        # A phone number behind an extension is neither dialled nor shown, so it stays.
+        behind = dig(data, extension) and dig(data, full)
+        for path, value in number_fields(values["number"]).items():
+            # In a mutation, a None must stand: it outranks the phone system's own value.
+            holder, key = place(data, prefix + path)
+            holder[key] = value
+        if not values["number"]:
+            bury(data, full, None)
+            bury(data, extension, None)
+        elif behind and dig(data, extension):
+            bury(data, full, behind)
+
+    return Text(
+        "number",
+        "Number or extension",
+        hint,
+        get=lambda data: dig(data, extension) or dig(data, full),
+        put=put,
+        claims=(full, extension, "phone_number", "metadata.extension"),
+    )
+
+
+def _lines(station: Station) -> Options:
+    return [(line.name, line.name) for line in station.settings.lines]
+
+
+_OPENING_HOURS = Section(
+    "",
+    [
+        Lines(f"{_HOURS}.open", "Open", "One to a line, such as Mon-Fri 9:00-17:30."),
+        zone(f"{_HOURS}.time_zone"),
+        Text(f"{_HOURS}.country", "Public holidays of", "A country's code, such as GB."),
+        Text(f"{_HOURS}.subdivision", "Region", "Such as England, or CA."),
+        Lines(f"{_HOURS}.closures", "Other closures", "One to a line, such as 24 Dec to 2 Jan."),
+        Choice(
+            f"{_HOURS}.closed_metric_id",
+            "Flow when closed",
+            options=flows("Choose a flow"),
+            claims=(_HOURS,),
+        ),
+        Choice(f"{_HOURS}.holiday_metric_id", "Flow on holidays", options=flows("As when closed")),
+        Number(
+            f"{_HOURS}.grace_minutes",
+            "Grace, in minutes",
+            "This near a change, either flow may pass. Empty is 5.",
+        ),
+    ],
+    when=("has_hours", ("on",)),
+)
+AGENT = Form(
+    AGENTS,
+    "/setup/agents",
+    "phone system",
+    "What to dial, on which lines, and when it is open. The API calls it an agent.",
+    [
+        Section("", [NAME, _number("", "As you would dial it, or a sip: address."), TAGS]),
+        Section(
+            "Calls",
+            [
+                Choices("metadata.lines", "Lines", "With none ticked, any line.", options=_lines),
+                Text("metadata.model", "Speech model", "A name or folder. Empty is the setting."),
+                Check("metadata.fast", "Fast", "Hear a long prompt once, then type ahead."),
+                Pairs(
+                    "metadata.context",
+                    "Context",
+                    "Values for the flow's {{variables}}: name = value, one to a line.",
+                ),
+                Choices(
+                    "metric_ids",
+                    "Metrics",
+                    "For runs that name none. A test set's own flow always applies.",
+                    options=stored(METRICS),
+                ),
+            ],
+        ),
+        Section(
+            "Opening hours",
+            [
+                Check(
+                    "has_hours",
+                    "Another menu answers when it is closed",
+                    get=lambda data: dig(data, _HOURS),
+                    put=lambda data, values: bury(
+                        data, _HOURS, {} if values["has_hours"] else None
+                    ),
+                )
+            ],
+        ),
+        _OPENING_HOURS,
+    ],
+    {
+        "Number": lambda _, agent: agent.fields.number or "None yet",
+        "Lines": lambda _, agent: ", ".join(agent.fields.metadata.lines) or "Any",
+        "Tags": lambda _, agent: ", ".join(agent.fields.tags),
+    },
+)
+MUTATION = Form(
+    MUTATIONS,
+    "/setup/mutations",
+    "mutation",
+    "A variant, such as a standby number, that a run can dial as well.",
+    [
+        Section("", [NAME, DESCRIPTION]),
+        Section(
+            "What differs",
+            [
+                _number(_OVER, ""),
+                Text(f"{_OVER}metadata.model", "Speech model"),
+                Choice(
+                    f"{_OVER}metadata.fast",
+                    "Fast",
+                    options=[(None, "The same"), (True, "Yes"), (False, "No")],
+                ),
+                Choices(
+                    f"{_OVER}metadata.lines", "Lines", options=_lines, claims=("metadata.lines",)
+                ),
+                Pairs(
+                    f"{_OVER}metadata.context",
+                    "Context",
+                    "name = value, for names that the phone system has.",
+                ),
+            ],
+            about="What you leave empty is as the phone system has it.",
+        ),
+    ],
+    {
+        "Number": lambda _, mutation: _number(_OVER, "").value_in(dict(mutation.fields)) or "Same",
+        "Description": lambda _, mutation: mutation.fields.description,
+    },
+    parent=AGENT,
+)
+PERSONA = Form(
+    PERSONAS,
+    "/setup/personas",
+    "persona",
+    "A caller. It has no effect on a menu's calls, and one is made when needed.",
+    [
+        Section("", [Text("name", "Name"), TAGS, Paragraph("persona_prompt", "Who is calling")]),
+        Section(
+            "Voice",
+            [
+                Text("voice_name", "Voice"),
+                Text("language_code", "Language", "Such as en-US."),
+                Number("voice_speed", "Speed", "From 0.25 to 2."),
+                Number("voice_volume", "Volume", "From 0 to 2."),
+                Text("background_sound", "Background sound"),
+                Number("background_sound_volume", "Background volume", "From 0 to 2."),
+            ],
+        ),
+        Section(
+            "Turns",
+            [
+                Choice(
+                    "conversation_initiation",
+                    "Who speaks first",
+                    options=[
+                        (None, "Not set"),
+                        ("speak_first", "The caller"),
+                        ("wait_for_user", "The phone system"),
+                    ],
+                ),
+                Number("wait_seconds", "Pause before speaking", "From 0.1 to 2 seconds."),
+                Number("hold_music_timeout_seconds", "Patience on hold", "From 5 to 300 seconds."),
+            ],
+        ),
+    ],
+    {
+        "Voice": lambda _, persona: persona.fields.voice_name,
+        "Language": lambda _, persona: persona.fields.language_code,
+    },
+)

@@ -1,0 +1,10 @@
+"""Every form."""
+
+from dialproof.web.site.forms.agents import AGENT, MUTATION, PERSONA
+from dialproof.web.site.forms.metrics import GRAPH, METRIC, RULE
+from dialproof.web.site.forms.schedules import SCHEDULE
+from dialproof.web.site.forms.testing import CASE, TEMPLATE, TEST_SET
+
+# Those that have a list of their own, in the order in which a new box needs them.
+LISTED = (AGENT, METRIC, TEST_SET, TEMPLATE, SCHEDULE, PERSONA)
+FORMS = {form.kind: form for form in (*LISTED, MUTATION, CASE, RULE, GRAPH)}

@@ -1,0 +1,98 @@
+"""Controls, options and table cells that several forms have."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+from zoneinfo import available_timezones
+
+from markupsafe import Markup
+
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.service.names import built_in, name_of
+from dialproof.daemon.store.kinds import METRICS, Kind
+from dialproof.ivr.metrics.definition import Condition
+from dialproof.web.site.forms.controls import (
+    Choice,
+    Data,
+    Lines,
+    Number,
+    Options,
+    Paragraph,
+    Text,
+    Words,
+    bury,
+)
+
+NAME = Text("display_name", "Name")
+DESCRIPTION = Paragraph("description", "Description")
+TAGS = Words("tags", "Tags", "With commas between them.")
+
+_FOR_NUMBERS = {
+    "lte": "at most",
+    "lt": "below",
+    "gte": "at least",
+    "gt": "above",
+    "eq": "equal to",
+    "neq": "other than",
+}
+_FOR_WORDS = {"in": "one of", "nin": "none of"}
+
+
+def stored(
+    kind: Kind[Any], blank: str = "", only: Callable[[Any], bool] = lambda fields: True
+) -> Callable[[Station], Options]:
+    """Offers what there is of a kind, by name. `blank` labels the choice of none."""
+
+    def options(station: Station) -> Options:
+        items = sorted(kind.all(station.db), key=lambda item: name_of(item.fields).casefold())
+        items += built_in(station.db, kind)
+        named: Options = [(x.id, name_of(x.fields)) for x in items if only(x.fields)]
+        return [(None, blank), *named] if blank else named
+
+    return options
+
+
+def flows(blank: str) -> Callable[[Station], Options]:
+    return stored(METRICS, blank, lambda metric: metric.is_flow)
+
+
+@functools.cache
+def _zones() -> Options:
+    return [(zone, "") for zone in sorted(available_timezones()) if "/" in zone or zone == "UTC"]
+
+
+def zone(name: str, **more: Any) -> Text:
+    return Text(name, "Time zone", "Such as Europe/London.", options=lambda _: _zones(), **more)
+
+
+def condition(path: str, label: str, blank: str) -> list[Text]:
+    """A comparison, and then the number or the words that it takes."""
+    operator = f"{path}.comparison_operator"
+
+    def put(data: Data, values: Mapping[str, Any]) -> None:
+        data[path] = None
+        for name, value in values.items():
+            if values[operator] and name.startswith(f"{path}."):
+                bury(data, name, value)
+
+    options: Options = [(None, blank), *_FOR_NUMBERS.items(), *_FOR_WORDS.items()]
+    numbers, words = (operator, tuple(_FOR_NUMBERS)), (operator, tuple(_FOR_WORDS))
+    return [
+        Choice(operator, label, options=options, put=put, claims=(path,)),
+        Number(f"{path}.target_float", "Number", when=numbers, claims=(path,)),
+        Lines(f"{path}.target_values", "Values", "One to a line.", when=words, claims=(path,)),
+    ]
+
+
+def in_words(condition: Condition) -> str:
+    operator, _, target = str(condition).partition(" ")
+    return f"{(_FOR_NUMBERS | _FOR_WORDS)[operator]} {target}"
+
+
+def names(station: Station, kind: Kind[Any], *ids: str) -> str:
+    found = (kind.find(station.db, item_id) for item_id in ids)
+    return ", ".join(name_of(item.fields) if item else "(deleted)" for item in found)
+
+
+def link(address: str, text: str) -> Markup:
+    return Markup('<a href="{}">{}</a>').format(address, text)

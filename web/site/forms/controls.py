@@ -1,0 +1,178 @@
+"""The kinds of control: how each shows a stored value, and reads what was typed."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar
+
+from dialproof.daemon.runs.station import Station
+from dialproof.ivr.flow.model import as_text
+
+# A resource's fields, as JSON.
+Data = dict[str, Any]
+Typed = str | list[str]
+Options = list[tuple[Any, str]]
+# A control's name, and the texts in it for which something applies.
+When = tuple[str, tuple[str, ...]]
+
+
+def dig(data: Data, path: str) -> Any:
+    value: Any = data
+    for key in path.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def place(data: Data, path: str) -> tuple[Data, str]:
+    """The object that holds a dotted field, made if need be, and the field's key in it."""
+    *parents, last = path.split(".")
+    for key in parents:
+        if not isinstance(data.get(key), dict):
+            data[key] = {}
+        data = data[key]
+    return data, last
+
+
+def bury(data: Data, path: str, value: object) -> None:
+    """None takes the field away, so that it has its default."""
+    holder, key = place(data, path)
+    holder[key] = value
+    if value is None:
+        del holder[key]
+
+
+@dataclass(frozen=True)
+class Text:
+    # The dotted field that it edits, unless `get` and `put` say otherwise.
+    name: str
+    label: str
+    hint: str = ""
+    _: KW_ONLY
+    when: When | None = None
+    # It is chosen at creation, and never changed.
+    once: bool = False
+    # It is left out of the form while it has no value.
+    only_if_set: bool = False
+    get: Callable[[Data], Any] | None = None
+    # Takes the fields, and every control's value by name.
+    put: Callable[[Data, Mapping[str, Any]], None] | None = None
+    # Other fields whose faults it shows.
+    claims: tuple[str, ...] = ()
+    # What a Choice offers, or a Text suggests.
+    options: Options | Callable[[Station], Options] | None = None
+
+    widget: ClassVar[str] = "text"
+
+    def value_in(self, data: Data) -> Any:
+        return self.get(data) if self.get else dig(data, self.name)
+
+    def offered(self, station: Station) -> Options:
+        return self.options(station) if callable(self.options) else self.options or []
+
+    def show(self, value: Any) -> Typed:
+        """Exactly what a browser sends back if the control is left alone."""
+        text = "" if value is None else self.text_of(value).replace("\0", "\ufffd")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return text if self.widget == "textarea" else text.replace("\n", " ")
+
+    def text_of(self, value: Any) -> str:
+        return str(value)
+
+    def sent(self, texts: list[str], shown: Typed) -> Typed:
+        return texts[0] if texts else shown
+
+    def read(self, typed: Any, old: Any) -> Any:
+        """None is the default. Raises ValueError."""
+        return typed.strip() or None
+
+
+class Number(Text):
+    widget = "number"
+
+    def text_of(self, value: Any) -> str:
+        return str(value).removesuffix(".0")
+
+
+class Paragraph(Text):
+    widget = "textarea"
+
+
+class Words(Text):
+    """A list, with commas between."""
+
+    def text_of(self, value: Any) -> str:
+        return ", ".join(value)
+
+    def read(self, typed: str, old: Any) -> list[str] | None:
+        return _filled(typed.split(",")) or None
+
+
+class Lines(Paragraph):
+    """A list, one to a line."""
+
+    def text_of(self, value: Any) -> str:
+        return "\n".join(map(str, value)) if isinstance(value, list) else str(value)
+
+    def read(self, typed: str, old: Any) -> list[str] | None:
+        return _filled(typed.split("\n")) or None
+
+
+class Pairs(Paragraph):
+    """An object, as lines of `name = value`. A value that is left alone keeps its type."""
+
+    def text_of(self, value: Any) -> str:
+        return "\n".join(self._lines(value))
+
+    def read(self, typed: str, old: Any) -> Data | None:
+        kept, pairs = self._lines(old or {}), {}
+        for line in _filled(typed.split("\n")):
+            name, equals, text = (part.strip() for part in line.partition("="))
+            name, value = kept.get(line, (name, text))
+            if not (name and equals):
+                raise ValueError(f"Write {line[:60]!r} as name = value.")
+            if name in pairs:
+                raise ValueError(f"{name[:60]!r} is given twice.")
+            pairs[name] = value
+        return pairs or None
+
+    def _lines(self, pairs: Data) -> dict[str, tuple[str, Any]]:
+        return {" ".join(f"{k} = {as_text(v)}".split()): (k, v) for k, v in pairs.items()}
+
+
+class Check(Text):
+    widget = "checkbox"
+
+    def show(self, value: Any) -> str:
+        return "on" if value else ""
+
+    def sent(self, texts: list[str], shown: Typed) -> str:
+        return self.show(any(texts))
+
+    def read(self, typed: str, old: Any) -> bool:
+        return bool(typed)
+
+
+class Choice(Text):
+    widget = "select"
+
+    def read(self, typed: str, old: Any) -> Any:
+        fixed = self.options if isinstance(self.options, list) else []
+        return next((key for key, _ in fixed if self.show(key) == typed), typed or None)
+
+
+class Choices(Text):
+    widget = "checkboxes"
+
+    def show(self, value: Any) -> list[str]:
+        return sorted(set(value or ()))
+
+    def sent(self, texts: list[str], shown: Typed) -> list[str]:
+        return self.show(texts)
+
+    def read(self, typed: list[str], old: Any) -> list[str] | None:
+        """Those that stay keep their order."""
+        ticked = set(typed)
+        return [key for key in dict.fromkeys([*(old or ()), *typed]) if key in ticked] or None
+
+
+def _filled(texts: Iterable[str]) -> list[str]:
+    return list(filter(None, map(str.strip, texts)))

@@ -1,0 +1,144 @@
+"""A form for one kind of resource, and how what was typed into it is saved."""
+
+import copy
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from multidict import MultiDictProxy
+from pydantic_core import to_jsonable_python
+
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.service import library
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.kinds import Kind, Stored
+from dialproof.web.site.ask import errors_of
+from dialproof.web.site.forms.controls import Data, Text, Typed, When, bury
+
+Filled = Mapping[str, Typed]
+
+# The models' messages are written for programs.
+_PLAINER = {
+    r"Field required|\w+ needs target_\w+|A METRIC_\w+ needs it\.": "This is needed.",
+    r"Input should be a valid integer.*": "Write a whole number, such as 3.",
+    r"Input should be a (valid|finite) number.*": "Write a number, such as 2.5.",
+    r"^(Input|String|List) should": "It should",
+    r" after validation": "",
+    r"^(is not|must) ": r"It \1 ",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    controls: Sequence[Text]
+    when: When | None = None
+    about: str = ""
+    # Its text, and its address, in which {id} is the resource's id or "new".
+    link: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    kind: Kind[Any]
+    path: str
+    noun: str
+    # What such a thing is for, in a sentence.
+    about: str
+    sections: Sequence[Section]
+    # Of its list, after the name.
+    columns: Mapping[str, Callable[[Station, Stored[Any]], object]] = field(default_factory=dict)
+    # The form of what it belongs to, whose page lists it.
+    parent: "Form | None" = None
+    # The title and address of the page that lists it, if it has neither a parent nor its own list.
+    listed_on: tuple[str, str] | None = None
+    # A new one's fields, beyond the model's defaults.
+    start: Data = field(default_factory=dict)
+    # A template to show above the form of a stored one, and the values for it.
+    aside: tuple[str, Callable[[Station, Stored[Any]], object]] | None = None
+    # Both run in the write that saves it: one before, and one after.
+    complete: Callable[[Station, Data], None] | None = None
+    check: Callable[[Database, Any], None] | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.noun.capitalize()}s"
+
+    @property
+    def controls(self) -> Iterator[Text]:
+        return (control for section in self.sections for control in section.controls)
+
+    def blank(self) -> Data:
+        fields = self.kind.model.model_fields.items()
+        defaults = {name: info.default for name, info in fields if not info.is_required()}
+        return dict(to_jsonable_python(defaults | self.start))
+
+    def shown(self, data: Data) -> Filled:
+        return {control.name: control.show(control.value_in(data)) for control in self.controls}
+
+    def sent(self, data: Data, posted: MultiDictProxy[str], *, is_new: bool) -> Filled:
+        typed = dict(self.shown(data))
+        for control in self.controls:
+            if is_new or not control.once:
+                name = control.name
+                typed[name] = control.sent(posted.getall(name, []), typed[name])
+        return typed
+
+    def applying(self, typed: Filled) -> list[Text]:
+        sections = (section for section in self.sections if holds(section.when, typed))
+        return [c for section in sections for c in section.controls if holds(c.when, typed)]
+
+    def save(self, station: Station, item_id: str | None, old: Data, typed: Filled) -> str:
+        """Only a control whose text was changed touches the fields. Returns the id."""
+        data = self._edited(old, typed)
+        with station.db.write():
+            if self.complete:
+                self.complete(station, data)
+            if item_id is None:
+                stored = library.create(station, self.kind, data)
+            elif changes := {k: data.get(k) for k in old | data if data.get(k) != old.get(k)}:
+                stored = library.update(station, self.kind, item_id, changes)
+            else:
+                return item_id
+            if self.check:
+                self.check(station.db, stored.fields)
+            return stored.id
+
+    def errors(self, exc: Exception, typed: Filled) -> dict[str, str]:
+        """By the name of the control that shows each."""
+        owners = {path: c.name for c in self.applying(typed) for path in (c.name, *c.claims)}
+        details = []
+        for path, text in exc.details[:20] if isinstance(exc, Invalid) else [("", str(exc))]:
+            for pattern, plainer in _PLAINER.items():
+                text = re.sub(pattern, plainer, text)
+            above = [owner for owner in owners if f"{path}.".startswith(f"{owner}.")]
+            if item := re.search(r"\.(\d+)(?:\.|$)", path):
+                text = f"Number {int(item[1]) + 1}: {text}"
+            name = owners[max(above, key=len)] if above else path
+            details.append((name, text if text.endswith((".", "?")) else f"{text}."))
+        return errors_of(Invalid(*details))
+
+    def _edited(self, old: Data, typed: Filled) -> Data:
+        data, shown, values, faults = copy.deepcopy(old), self.shown(old), {}, []
+        controls = self.applying(typed)
+        for control in controls:
+            try:
+                values[control.name] = control.read(typed[control.name], control.value_in(old))
+            except ValueError as exc:
+                faults.append((control.name, str(exc)))
+        if faults:
+            raise Invalid(*faults)
+        for control in controls:
+            if typed[control.name] == shown[control.name]:
+                continue
+            if control.put:
+                control.put(data, values)
+            else:
+                bury(data, control.name, values[control.name])
+        return data
+
+
+def holds(when: When | None, typed: Filled) -> bool:
+    return when is None or typed[when[0]] in when[1]

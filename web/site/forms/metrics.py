@@ -1,0 +1,275 @@
+"""Metrics, and the alert rules and graphs that are built on them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.graphs import GRAPHS, check_graph, is_numeric
+from dialproof.daemon.store.kinds import AGENTS, ALERT_RULES, METRICS, TEST_SETS, Stored
+from dialproof.daemon.store.summaries import run_tags
+from dialproof.ivr.metrics.definition import END_REASON, IVR_FLOW_ADHERENCE, MEASUREMENTS, Metric
+from dialproof.web.site.forms.common import (
+    DESCRIPTION,
+    NAME,
+    TAGS,
+    condition,
+    in_words,
+    link,
+    names,
+    stored,
+)
+from dialproof.web.site.forms.controls import Check, Choice, Choices, Data, Number, Text
+from dialproof.web.site.forms.form import Form, Section
+
+_MEASURE, _REGEX = "METRIC_METADATA_FIELD", "METRIC_TRANSCRIPT_REGEX"
+_PAUSES = "METRIC_PAUSE_ANALYSIS"
+_TYPES = {
+    _MEASURE: "Measurement",
+    _REGEX: "Pattern in the transcript",
+    _PAUSES: "Pauses",
+    END_REASON: "How the call ended",
+    IVR_FLOW_ADHERENCE: "IVR Flow Adherence",
+}
+_ENDS = {
+    "SCRIPT_COMPLETED": "Reached the end of its path",
+    "SCRIPT_DIVERGED": "Ended at a wrong prompt",
+    "AGENT_DISCONNECTED": "Was hung up early",
+    "IDLE_TIMEOUT": "Met silence",
+    "DURATION_LIMIT": "Reached the time limit",
+}
+_SLOT = "slot."
+PERIODS = {
+    "day": "Last 24 hours",
+    "week": "Last 7 days",
+    "month": "Last 30 days",
+    "quarter": "Last 90 days",
+    "year": "Last year",
+    "all": "All time",
+}
+MEASURES = {"pass_rate": "Pass rate", "adherence": "Adherence", "response_seconds": "Response time"}
+AGGREGATES = {
+    "mean": "Mean",
+    "median": "Median",
+    "p95": "95th percentile",
+    "min": "Lowest",
+    "max": "Highest",
+}
+
+
+def _key(data: Data) -> tuple[str, str]:
+    """The measurement, and the slot's name if it is one."""
+    key = data.get("metadata_field_key") or ""
+    return (_SLOT, key.removeprefix(_SLOT)) if key.startswith(_SLOT) else (key, "")
+
+
+def _put_key(data: Data, values: Mapping[str, Any]) -> None:
+    key, slot = values["metadata_field_key"], (values.get("slot") or "").strip("{}")
+    data["metadata_field_key"] = key if key != _SLOT else _SLOT + slot if slot else None
+
+
+def _passes(station: Station, item: Stored[Metric]) -> str:
+    metric = item.fields
+    if metric.is_flow:
+        return "At 100 %"
+    if metric.target_condition:
+        return f"If {in_words(metric.target_condition)}"
+    if metric.metric_type == _REGEX:
+        return "If it is there" if metric.match_mode == "presence" else "If it is absent"
+    if metric.metric_type == END_REASON and metric.success_end_reasons:
+        return "; ".join(_ENDS.get(reason, reason) for reason in metric.success_end_reasons)
+    return "No target"
+
+
+def _needs_builder(station: Station, data: Data) -> None:
+    if data.get("metric_type") == IVR_FLOW_ADHERENCE and not data["ivr_flow"]:
+        raise Invalid(("metric_type", "A flow is made in the flow builder. Follow the link below."))
+
+
+def _of_type(*types: str) -> tuple[str, tuple[str, ...]]:
+    return "metric_type", types
+
+
+METRIC = Form(
+    METRICS,
+    "/setup/metrics",
+    "metric",
+    "What is measured on each call. One that misses its target fails the call.",
+    [
+        Section(
+            "",
+            [
+                Text("metric_name", "Name"),
+                Choice(
+                    "metric_type",
+                    "Type",
+                    options=list(_TYPES.items()),
+                    once=True,
+                ),
+                TAGS,
+                DESCRIPTION,
+            ],
+        ),
+        Section(
+            "Flow",
+            [
+                Number(
+                    "metric_metadata.match_threshold",
+                    "Match threshold",
+                    "Above 0, up to 1. Empty is the flow's own.",
+                )
+            ],
+            _of_type(IVR_FLOW_ADHERENCE),
+            link=("Open the flow builder", "/flows/{id}"),
+        ),
+        Section(
+            "Measurement",
+            [
+                Choice(
+                    "metadata_field_key",
+                    "Measure",
+                    options=[*MEASUREMENTS.items(), (_SLOT, "A value heard in a prompt")],
+                    get=lambda data: _key(data)[0],
+                    put=_put_key,
+                ),
+                Text(
+                    "slot",
+                    "Slot",
+                    "The name between braces in the flow's prompt.",
+                    when=("metadata_field_key", (_SLOT,)),
+                    get=lambda data: _key(data)[1],
+                    put=_put_key,
+                    claims=("metadata_field_key",),
+                ),
+            ],
+            _of_type(_MEASURE),
+        ),
+        Section(
+            "Pattern",
+            [
+                Text("regex_pattern", "Pattern", "RE2, tried on each prompt and each input."),
+                Choice(
+                    "match_mode",
+                    "Passes if it is",
+                    options=[("presence", "there"), ("absence", "absent")],
+                ),
+                Choice(
+                    "role",
+                    "Said by",
+                    options=[(None, "Either"), ("agent", "The phone system"), ("persona", "Us")],
+                ),
+                Choice(
+                    "position",
+                    "In",
+                    options=[("any", "Any turn"), ("first", "The first"), ("last", "The last")],
+                ),
+                Check("case_insensitive", "Ignore capitals"),
+            ],
+            _of_type(_REGEX),
+        ),
+        Section(
+            "Pauses",
+            [
+                Number(
+                    "min_pause_duration_seconds",
+                    "Shortest pause, in seconds",
+                    "The value is how many such pauses a call had.",
+                )
+            ],
+            _of_type(_PAUSES),
+        ),
+        Section(
+            "End of the call",
+            [
+                Choices(
+                    "success_end_reasons",
+                    "Passes if the call",
+                    "With none ticked, the reason is only recorded.",
+                    options=list(_ENDS.items()),
+                )
+            ],
+            _of_type(END_REASON),
+        ),
+        Section(
+            "Target",
+            condition("target_condition", "Passes if the value is", "anything"),
+            _of_type(_MEASURE, _PAUSES),
+        ),
+    ],
+    {
+        "Type": lambda _, metric: (
+            link(f"/flows/{metric.id}", "Flow")
+            if metric.fields.is_flow
+            else _TYPES[metric.fields.metric_type]
+        ),
+        "Passes": _passes,
+    },
+    complete=_needs_builder,
+    start={"metric_type": _MEASURE, "metadata_field_key": "latency_seconds"},
+)
+RULE = Form(
+    ALERT_RULES,
+    "/setup/alerts",
+    "threshold rule",
+    "It raises an alert when a metric's value in one scheduled call meets its condition.",
+    [
+        Section(
+            "",
+            [
+                NAME,
+                Choice("metric_id", "Metric", options=stored(METRICS, "Choose a metric")),
+                Choice("agent_id", "Phone system", options=stored(AGENTS, "All")),
+                *condition("condition", "Alert if the value is", "Choose"),
+                Check("enabled", "Switched on"),
+            ],
+        )
+    ],
+    {
+        "Alerts if": lambda station, rule: (
+            f"{names(station, METRICS, rule.fields.metric_id)} is {in_words(rule.fields.condition)}"
+        ),
+        "Phone system": lambda station, rule: (
+            names(station, AGENTS, rule.fields.agent_id) if rule.fields.agent_id else "All"
+        ),
+        "State": lambda _, rule: "On" if rule.fields.enabled else "Off",
+    },
+    listed_on=("Alerts", "/setup/alerts"),
+)
+# Which calls a graph, or the Overview, takes in.
+SCOPE = [
+    Choice("period", "Period", options=list(PERIODS.items())),
+    Choice("agent_id", "Phone system", options=stored(AGENTS, "All")),
+    Choice("test_set_id", "Test set", options=stored(TEST_SETS, "All")),
+    Text("tag", "Tag", options=lambda station: [(tag, "") for tag in run_tags(station.db)[:200]]),
+]
+GRAPH = Form(
+    GRAPHS,
+    "/overview/graphs",
+    "graph",
+    "A measure over time, saved on the Overview for everyone.",
+    [
+        Section(
+            "",
+            [
+                NAME,
+                Choice("measure", "Measure", options=[*MEASURES.items(), ("metric", "A metric")]),
+                Choice(
+                    "metric_id",
+                    "Metric",
+                    "Only runs that had this metric have its values.",
+                    options=stored(METRICS, "Choose a metric", is_numeric),
+                    when=("measure", ("metric",)),
+                ),
+                Choice(
+                    "aggregate",
+                    "Each point is the",
+                    options=list(AGGREGATES.items()),
+                    when=("measure", ("adherence", "response_seconds", "metric")),
+                ),
+            ],
+        ),
+        Section("Which calls", SCOPE),
+    ],
+    listed_on=("Overview", "/overview"),
+    check=check_graph,
+)

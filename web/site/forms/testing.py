@@ -1,0 +1,167 @@
+"""Test sets, their cases, and templates."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.service import library
+from dialproof.daemon.service.scripts import misfit, read_turn, turn_text
+from dialproof.daemon.store.kinds import (
+    AGENTS,
+    METRICS,
+    MUTATIONS,
+    PERSONAS,
+    TEMPLATES,
+    TEST_CASES,
+    TEST_SETS,
+)
+from dialproof.daemon.store.listing import count_resources
+from dialproof.daemon.store.resources import ScriptTurn
+from dialproof.web.site.forms.common import DESCRIPTION, NAME, TAGS, flows, names, stored
+from dialproof.web.site.forms.controls import (
+    Check,
+    Choice,
+    Choices,
+    Data,
+    Lines,
+    Number,
+    Options,
+    Paragraph,
+    Text,
+    bury,
+)
+from dialproof.web.site.forms.form import Form, Section
+
+
+def _turns(data: Data) -> list[str]:
+    return [turn_text(ScriptTurn.model_validate(turn)) for turn in data["script_turns"]]
+
+
+def _put_turns(data: Data, values: Mapping[str, Any]) -> None:
+    data["script_turns"] = [read_turn(text) for text in values["script_turns"] or ()]
+    if data["script_turns"]:
+        data["input_type"] = "SCRIPT"
+
+
+def _mutations(station: Station) -> Options:
+    return [
+        (item.id, f"{names(station, AGENTS, item.fields.agent_id)}: {item.fields.display_name}")
+        for item in MUTATIONS.all(station.db)
+    ]
+
+
+def _with_persona(station: Station, data: Data) -> None:
+    if not data.get("persona_ids"):
+        data["persona_ids"] = [library.default_persona(station).id]
+
+
+TEST_SET = Form(
+    TEST_SETS,
+    "/setup/test-sets",
+    "test set",
+    "Scripts of keys and words that walk a flow. A flow can generate its own set.",
+    [
+        Section(
+            "",
+            [
+                NAME,
+                Choice("test_set_metadata.metric_id", "Flow", options=flows("The run's own")),
+                TAGS,
+                DESCRIPTION,
+            ],
+        )
+    ],
+    {
+        "Cases": lambda station, item: (
+            f"{count_resources(station.db, TEST_CASES, None, item.id):,}"
+        ),
+        "Tags": lambda _, item: ", ".join(item.fields.tags),
+    },
+    start={"test_set_type": "SCRIPT"},
+    aside=(
+        "setup_test_set.html",
+        lambda _, item: item.fields.test_set_metadata.get("not_verified"),
+    ),
+)
+CASE = Form(
+    TEST_CASES,
+    "/setup/cases",
+    "test case",
+    "One call: what to press or say at each prompt.",
+    [
+        Section(
+            "",
+            [
+                Text("input_str", "Name"),
+                Lines(
+                    "script_turns",
+                    "Script",
+                    "One turn to a line: keys such as 1 or 4321#, words to say, wait for silence, "
+                    'or a secret\'s name as <pin>. To say a number, put it in quotes: "1".',
+                    get=_turns,
+                    put=_put_turns,
+                ),
+                Lines(
+                    "expected_output_json.nodes",
+                    "Expected nodes",
+                    "The ids that the script must lead through, one to a line. "
+                    "Empty is wherever the flow takes it.",
+                ),
+                DESCRIPTION,
+                Paragraph("user_notes", "Notes", only_if_set=True),
+            ],
+        )
+    ],
+    {"Script": lambda _, case: ", ".join(map(turn_text, case.fields.script_turns)) or "None"},
+    parent=TEST_SET,
+    start={"input_type": "SCRIPT"},
+    aside=("setup_case.html", lambda station, case: misfit(station.db, case.fields)),
+)
+TEMPLATE = Form(
+    TEMPLATES,
+    "/setup/templates",
+    "template",
+    "A run that is set up once, to launch or to schedule.",
+    [
+        Section("", [NAME, TAGS, DESCRIPTION]),
+        Section(
+            "What to run",
+            [
+                Choices("agent_ids", "Phone systems", options=stored(AGENTS)),
+                Choices("test_set_ids", "Test sets", options=stored(TEST_SETS)),
+                Check(
+                    "test_case_ids",
+                    "Only the test cases that were chosen for it",
+                    only_if_set=True,
+                    put=lambda data, _: bury(data, "test_case_ids", None),
+                ),
+                Choices("mutation_ids", "Mutations", "Dialled as well.", options=_mutations),
+                Choices(
+                    "metric_ids",
+                    "Metrics",
+                    "With none ticked, the phone system's. A test set's own flow always applies.",
+                    options=stored(METRICS),
+                ),
+                Choices("persona_ids", "Personas", "A menu needs none.", options=stored(PERSONAS)),
+            ],
+            about="It makes one run for each phone system, test set and persona.",
+        ),
+        Section(
+            "How",
+            [
+                Number("iteration_count", "Iterations", "Calls for each case, up to 50."),
+                Number("concurrency", "Calls at once"),
+                Number(
+                    "redials", "Redials", "To confirm a failure, up to 5. Empty is the default."
+                ),
+                Number("sub_sample_size", "Sample", "This many cases at random. 0 is all."),
+                Number("sub_sample_seed", "Seed", "The same seed picks the same sample."),
+            ],
+        ),
+    ],
+    {
+        "Phone systems": lambda station, item: names(station, AGENTS, *item.fields.agent_ids),
+        "Test sets": lambda station, item: names(station, TEST_SETS, *item.fields.test_set_ids),
+    },
+    complete=_with_persona,
+)

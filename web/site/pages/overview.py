@@ -1,0 +1,114 @@
+"""Results over time: three standing graphs, those that users saved, and the calls behind them."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from aiohttp import web
+
+from dialproof.daemon.store import series
+from dialproof.daemon.store.errors import parse
+from dialproof.daemon.store.graphs import GRAPHS, Graph, Scope
+from dialproof.daemon.store.kinds import AGENTS, METRICS, TEST_SETS
+from dialproof.daemon.store.reviews import reviews_of
+from dialproof.web.site.ask import Ask
+from dialproof.web.site.forms.common import names
+from dialproof.web.site.forms.metrics import AGGREGATES, MEASURES, PERIODS, SCOPE
+from dialproof.web.site.pages.setup import offered
+from dialproof.web.site.render import percent
+from dialproof.web.site.routes import Routes
+
+routes = Routes()
+# How a step is named in full, and on the axis.
+_TIMES = {
+    "hour": ("%a %-d %b, %H:%M", "%H:%M"),
+    "day": ("%a %-d %b", "%-d %b"),
+    "week": ("Week of %-d %b %Y", "%-d %b"),
+    "month": ("%B %Y", "%b %Y"),
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    about: str
+    points: list[series.Point]
+    step: str
+    # "%" for a share.
+    unit: str
+
+    def text(self, value: float | None) -> str:
+        if value is None or self.unit == "%":
+            return percent(value)
+        return f"{value:.2f} s" if self.unit == "s" else f"{value:.4g}"
+
+    def label(self, point: series.Point) -> str:
+        return point.start.strftime(_TIMES[self.step][0])
+
+    @property
+    def overall(self) -> str:
+        return self.text(series.overall(self.points))
+
+    @property
+    def plot(self) -> dict[str, object]:
+        return {
+            "unit": self.unit,
+            "values": [point.value for point in self.points],
+            "ticks": [point.start.strftime(_TIMES[self.step][1]) for point in self.points],
+            "notes": [
+                f"{self.label(p)}: {self.text(p.value) if p.calls else 'no data'}"
+                for p in self.points
+            ],
+        }
+
+
+def _chart(ask: Ask, graph: Graph, now: datetime) -> Chart:
+    unit, what = "s" if graph.measure == "response_seconds" else "%", MEASURES.get(graph.measure)
+    if graph.metric_id:
+        what = names(ask.station, METRICS, graph.metric_id)
+        metric = METRICS.find(ask.db, graph.metric_id)
+        is_time = metric and (metric.fields.metadata_field_key or "").endswith("_seconds")
+        unit = "%" if metric and metric.fields.is_flow else "s" if is_time else ""
+    about = [
+        what,
+        graph.measure != "pass_rate" and AGGREGATES[graph.aggregate].lower(),
+        graph.agent_id and names(ask.station, AGENTS, graph.agent_id),
+        graph.test_set_id and names(ask.station, TEST_SETS, graph.test_set_id),
+        graph.tag and f"tag {graph.tag}",
+        PERIODS[graph.period].lower(),
+    ]
+    points, step = series.series(ask.db, graph, now), series.STEPS[graph.period][0]
+    return Chart(graph.display_name, " · ".join(filter(None, about)), points, step, unit)
+
+
+@routes.get("/overview")
+def overview(ask: Ask) -> web.Response:
+    db, now, verdict = ask.db, datetime.now(UTC), ask.query.get("verdict", "")
+    scope = parse(Scope, {c.name: ask.query.get(c.name, "").strip() or None for c in SCOPE})
+    with db.read():
+        page = series.calls_in(db, scope, now, verdict, ask.query.get("page_token", ""))
+        counts = series.verdict_counts(db, scope, now)
+        standing = [
+            _chart(ask, parse(Graph, {**dict(scope), "display_name": name, "measure": key}), now)
+            for key, name in MEASURES.items()
+        ]
+        saved = [(graph.id, _chart(ask, graph.fields, now)) for graph in GRAPHS.all(db)]
+        ids = [call.id for call in page.items]
+        figures, reviews = series.figures_of(db, ids), reviews_of(db, ids)
+    totals: Counter[str] = Counter()
+    for step in counts:
+        totals.update(step)
+    chosen = {control.name: control.show(getattr(scope, control.name)) for control in SCOPE}
+    return ask.page(
+        "overview.html",
+        filters=[(c, chosen[c.name], offered(ask, c, chosen[c.name])) for c in SCOPE],
+        verdict=verdict,
+        counts=counts,
+        totals=totals,
+        standing=standing,
+        saved=saved,
+        page=page,
+        figures=figures,
+        reviews=reviews,
+        agents={agent.id: agent.fields.display_name for agent in AGENTS.all(db)},
+    )

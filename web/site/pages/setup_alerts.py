@@ -1,0 +1,56 @@
+"""Open and past alerts, threshold rules, and the channels that the settings name."""
+
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+from aiohttp import web
+
+from dialproof.config.alerts import Command, Email, Syslog, Webhook
+from dialproof.daemon.alerts.book import list_alerts, snooze
+from dialproof.daemon.store.errors import Invalid
+from dialproof.web.site.ask import Ask
+from dialproof.web.site.forms.metrics import RULE
+from dialproof.web.site.pages.setup import table_of
+from dialproof.web.site.routes import Routes
+
+routes = Routes()
+_SNOOZES = {"1": "1 hour", "4": "4 hours", "24": "1 day", "168": "1 week", "720": "30 days"}
+_PAGE = 25
+
+
+@routes.get("/setup/alerts")
+def alerts(ask: Ask) -> web.Response:
+    text = ask.query.get("skip", "")
+    skip = int(text) if text.isdecimal() and len(text) < 10 else 0
+    past = list_alerts(ask.db, closed_only=True, limit=_PAGE + 1, offset=skip)
+    return ask.page(
+        "setup_alerts.html",
+        open=list_alerts(ask.db, open_only=True),
+        past=past[:_PAGE],
+        newer=max(skip - _PAGE, 0) if skip else None,
+        older=skip + _PAGE if len(past) > _PAGE else None,
+        snoozes=_SNOOZES,
+        rules=table_of(ask, RULE),
+        channels=[(c, _destination(c)) for c in ask.station.settings.alerts.channels],
+    )
+
+
+@routes.post("/setup/alerts/{id}/snooze")
+def snooze_alert(ask: Ask) -> web.Response:
+    if (hours := ask.form.get("hours", "")) not in ("0", *_SNOOZES):
+        raise Invalid(("hours", "Choose how long to snooze."))
+    snooze(ask.db, ask.match["id"], timedelta(hours=int(hours)))
+    notice = f"Snoozed for {_SNOOZES[hours]}." if int(hours) else "The snooze is ended."
+    return ask.redirect("/setup/alerts", notice)
+
+
+def _destination(channel: Email | Webhook | Syslog | Command) -> str:
+    """A webhook's path and a command's arguments can be secrets, so they are left out."""
+    match channel:
+        case Email():
+            return f"Mail to {', '.join(channel.to)}"
+        case Webhook():
+            return f"Webhook at {urlsplit(channel.url).hostname}"
+        case Syslog():
+            return f"Syslog at {channel.host or channel.socket}"
+    return f"The program {channel.run[0]}"

@@ -1,0 +1,13 @@
+// Shows the parts of a form that apply to what is chosen. The server heeds only those.
+
+function update(form) {
+  for (const part of form.querySelectorAll("[data-when]")) {
+    const control = form.elements[part.dataset.when];
+    const value = control.type === "checkbox" && !control.checked ? "" : control.value;
+    part.hidden = !part.dataset.is.split(" ").includes(value);
+  }
+}
+
+document.addEventListener("change", (event) => update(event.target.form));
+// Going back to a page can restore other choices than those that it was sent with.
+window.addEventListener("pageshow", () => [...document.forms].forEach(update));
