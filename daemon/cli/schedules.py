@@ -15,8 +15,9 @@ from dialproof.daemon.runs.station import Station
 from dialproof.daemon.scheduler.estimate import estimate
 from dialproof.daemon.scheduler.state import ScheduleState, state_of
 from dialproof.daemon.service import library
-from dialproof.daemon.store.errors import Invalid, NotFound, parse
-from dialproof.daemon.store.kinds import SCHEDULES, TEMPLATES, Kind, Stored
+from dialproof.daemon.service.names import named
+from dialproof.daemon.store.errors import Invalid, parse
+from dialproof.daemon.store.kinds import SCHEDULES, TEMPLATES, Stored
 from dialproof.daemon.store.schedules import Schedule
 from dialproof.daemon.store.status import is_serving
 
@@ -46,24 +47,10 @@ def _fields(*, required: bool) -> Callable[[_Command], _Command]:
     return decorate
 
 
-def _find(station: Station, kind: Kind[Any], given: str) -> Stored[Any]:
-    if found := kind.find(station.db, given.strip()):
-        return found
-    wanted = given.casefold().split()
-    named = [x for x in kind.all(station.db) if x.fields.display_name.casefold().split() == wanted]
-    noun = "schedule" if kind is SCHEDULES else "template"
-    if len(named) > 1:
-        ids = ", ".join(item.id for item in named)
-        raise Invalid((noun, f"Several are named {given!r}. Give one of these ids: {ids}."))
-    if not named:
-        raise NotFound(f"There is no {noun} with the id or name {given!r}.")
-    return named[0]
-
-
 def _given(station: Station, flags: dict[str, Any]) -> dict[str, Any]:
     data = {name: value for name, value in flags.items() if value is not None}
     if "run_template_id" in data:
-        data["run_template_id"] = _find(station, TEMPLATES, data["run_template_id"]).id
+        data["run_template_id"] = named(station.db, TEMPLATES, data["run_template_id"]).id
     if data.get("paths_per_run") == 0:
         data["paths_per_run"] = None
     return data
@@ -123,7 +110,7 @@ def _show(station: Station, stored: Stored[Schedule], as_json: bool) -> None:
 
 def _change(schedule: str, enabled: bool, as_json: bool, config_file: Path | None) -> None:
     with opened(config_file) as station:
-        stored = _find(station, SCHEDULES, schedule)
+        stored = named(station.db, SCHEDULES, schedule)
         if stored.fields.enabled != enabled:
             stored = library.update(station, SCHEDULES, stored.id, {"enabled": enabled})
         _show(station, stored, as_json)
@@ -188,7 +175,7 @@ def show(schedule: str, as_json: bool, config_file: Path | None) -> None:
     Example: dialproof schedules show Morning
     """
     with opened(config_file) as station:
-        _show(station, _find(station, SCHEDULES, schedule), as_json)
+        _show(station, named(station.db, SCHEDULES, schedule), as_json)
 
 
 @command.command()
@@ -209,7 +196,7 @@ def update(
         if not (changes := _given(station, flags)) and not rotate:
             raise click.UsageError("Say what to change.")
         with station.db.write():
-            schedule_id = _find(station, SCHEDULES, schedule).id
+            schedule_id = named(station.db, SCHEDULES, schedule).id
             stored = library.update(station, SCHEDULES, schedule_id, changes)
             stored = _rotated(station, stored) if rotate else stored
         _show(station, stored, as_json)
@@ -248,7 +235,7 @@ def delete(schedule: str, config_file: Path | None) -> None:
     Example: dialproof schedules delete Morning
     """
     with opened(config_file) as station:
-        stored = _find(station, SCHEDULES, schedule)
+        stored = named(station.db, SCHEDULES, schedule)
         library.delete(station, SCHEDULES, stored.id)
     click.echo(f"The schedule {stored.fields.display_name!r} is removed.")
 

@@ -27,7 +27,7 @@ def name_of(fields: Fields) -> str:
 
 
 def noun_of(kind: Kind[Any]) -> str:
-    return kind.name.removeprefix("run_").replace("_", " ")
+    return kind.name.replace("scheduled_run", "schedule").removeprefix("run_").replace("_", " ")
 
 
 def built_in(db: Database, kind: Kind[F]) -> list[Stored[F]]:
