@@ -7,8 +7,10 @@ from dialproof.drivers.tts.program import CACHE_SAMPLES, ProgramVoice
 
 
 class FliteVoice(ProgramVoice):
+    """Of flite's speakers, rms is the best understood at 8 kHz."""
+
     def __init__(
-        self, program: str = "flite", speaker: str = "slt", cache_samples: int = CACHE_SAMPLES
+        self, program: str = "flite", speaker: str = "rms", cache_samples: int = CACHE_SAMPLES
     ) -> None:
         super().__init__(f"flite-{speaker}", cache_samples)
         self._program = program

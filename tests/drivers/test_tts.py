@@ -96,7 +96,7 @@ def test_an_english_piper_voice_comes_first_and_reads_its_text_from_standard_inp
         "de_DE-b-low",
         "en_US-a-low",
     )
-    assert [v.name for v in installed_voices()] == ["en_US-a-low", "flite-slt", "de_DE-b-low"]
+    assert [v.name for v in installed_voices()] == ["en_US-a-low", "flite-rms", "de_DE-b-low"]
     assert len(default_voice().speak("--debug\n[[x]] #"))
     text, arguments = json.loads((programs / "call.json").read_text())
     assert text == "--debug x pound\n"

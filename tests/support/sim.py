@@ -19,7 +19,7 @@ RAW = ["-t", "s16", "-r", "8000", "-c", "1"]
 
 
 @cache
-def flite(speaker="slt"):
+def flite(speaker="rms"):
     return FliteVoice(speaker=speaker)
 
 
