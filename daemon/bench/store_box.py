@@ -58,17 +58,23 @@ class Served:
 
 class Box:
     def __init__(
-        self, folder: Path, flow: Flow, lines: Sequence[LineSettings], model: Path | None
+        self,
+        folder: Path,
+        flow: Flow,
+        lines: Sequence[LineSettings],
+        model: Path | None,
+        more: str = "",
     ) -> None:
+        """`more` is settings that follow the header [housekeeping]."""
         self.data_dir = folder / "data"
         self.log = folder / "serve.log"
-        self._config = folder / "dialproof.toml"
+        self.config = folder / "dialproof.toml"
         text = f"model = {json.dumps(str(model), ensure_ascii=False)}\n" if model else ""
-        text += "[housekeeping]\nmin_free_mb = 1\n"
+        text += f"[housekeeping]\nmin_free_mb = 1\n{more}"
         for line in lines:
             fields = line.model_dump(mode="json", include={"name", "kind", "device"})
             text += "[[line]]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in fields.items())
-        self._config.write_text(text, "utf-8")
+        self.config.write_text(text, "utf-8")
         with self.opened() as station:
             self._key = create_key(station.db, "bench")
             metric = {
@@ -86,19 +92,23 @@ class Box:
             }
 
     def opened(self) -> contextlib.closing[Station]:
-        return contextlib.closing(Station.open(load_settings(self._config), self.data_dir))
+        return contextlib.closing(Station.open(load_settings(self.config), self.data_dir))
 
     @contextlib.contextmanager
-    def serving(self, *options: str) -> Iterator[Served]:
-        program = [sys.executable, "-P", "-c", "from dialproof.daemon.cli.main import main; main()"]
+    def serving(
+        self, *options: str, first: str = "", environment: dict[str, str] | None = None
+    ) -> Iterator[Served]:
+        """`first` is Python to run before the command."""
+        code = f"{first}from dialproof.daemon.cli.main import main; main()"
+        program = [sys.executable, "-P", "-c", code]
         with (
             self.log.open("a") as log,
             subprocess.Popen(
-                [*program, "serve", "--port", "0", "--config", self._config, *options],
+                [*program, "serve", "--port", "0", "--config", self.config, *options],
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
-                env=os.environ | {"DIALPROOF_DATA_DIR": str(self.data_dir)},
+                env=os.environ | (environment or {}) | {"DIALPROOF_DATA_DIR": str(self.data_dir)},
             ) as process,
         ):
             try:
