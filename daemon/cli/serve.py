@@ -48,3 +48,12 @@ async def serve(station: Station, port: int, lockstep: bool, lifetime: Lifetime)
         click.echo(f"Listening on {url}")
         with contextlib.suppress(asyncio.CancelledError):
             await running
+
+
+async def serve_demo(station: Station, port: int, lockstep: bool, greeting: str) -> None:
+    """Until cancelled. It never reloads, which would give it the user's real lines."""
+    daemon = Daemon(station, lockstep=lockstep)
+    async with listening(daemon, port) as url:
+        gc.freeze()
+        click.echo(f"Open:     {url}\n{greeting}")
+        await daemon.run()

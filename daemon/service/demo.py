@@ -23,12 +23,15 @@ _BROKEN_NUMBER = "5550101"
 _LINES = {HEALTHY: 3, BROKEN: 4}
 # A temporary folder may be small, or in memory.
 _HOUSEKEEPING = Housekeeping(max_size_mb=300, min_free_mb=20)
+# The browser shares the machine, and must not make our keys come too late.
+_MENU_TIMEOUT_S = 30
 _MEASURED = ("latency_seconds", "answer_seconds")
 
 
 @contextlib.contextmanager
 def demo_station(flow: Flow, faults: Faults, model: str, *, lockstep: bool) -> Iterator[Station]:
     """With its first runs queued. It reads none of the user's settings, and leaves no data."""
+    flow = _patient(flow)
     with (
         tempfile.TemporaryDirectory(prefix="dialproof-demo-") as folder,
         simulated(flow, _LINES[HEALTHY], lockstep=lockstep) as healthy,
@@ -44,6 +47,14 @@ def demo_station(flow: Flow, faults: Faults, model: str, *, lockstep: bool) -> I
             ]
             _schedule(station, flow, agent_ids)
             yield station
+
+
+def _patient(flow: Flow) -> Flow:
+    fields = flow.model_dump(exclude_defaults=True)
+    for node in fields["nodes"]:
+        if flow.edges_from[node["id"]]:
+            node["input_timeout_seconds"] = _MENU_TIMEOUT_S
+    return Flow.model_validate(fields)
 
 
 def _renamed(sim: Simulated, prefix: str) -> list[LineSettings]:
