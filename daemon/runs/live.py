@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from dialproof.daemon.runs.drafting import draft_call
 from dialproof.daemon.runs.engines import shared_recogniser
 from dialproof.daemon.runs.finish import keep_audio
+from dialproof.daemon.runs.live_pace import Lockstep, RealTime
 from dialproof.daemon.runs.pool import LinePool, Port
 from dialproof.daemon.runs.prepare import choose_recogniser, make_tester
 from dialproof.daemon.runs.station import Station
@@ -18,7 +19,7 @@ from dialproof.daemon.store import center
 from dialproof.daemon.store.center import StoredDraft
 from dialproof.daemon.store.errors import NotNow
 from dialproof.drivers.line.waiting import uninterrupted
-from dialproof.ivr.audio.pcm import FRAME, Pcm, seconds
+from dialproof.ivr.audio.pcm import Pcm, seconds
 from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.dialling.number import read_number
 from dialproof.ivr.errors import DialproofError, EngineError, InputError, LineError
@@ -106,7 +107,6 @@ class Placed:
         self._call: LiveCall | None = None
         self._target: StoredDraft | None = None
         self._why = _STOPPED
-        self._next_frame_at = 0.0
         self._talking = asyncio.create_task(self._talk())
         self.ended = asyncio.create_task(self._end())
 
@@ -136,7 +136,8 @@ class Placed:
                 numbers[port] = self._station.gate.clear(self._order.number, port.settings)
                 await uninterrupted(self._admit(port))
                 self._caller.progress(f"Calling on {port.settings.name}")
-                self._call = LiveCall(port.line, tester, self._caller, self._pace)
+                pace = Lockstep() if tester.lockstep else RealTime()
+                self._call = LiveCall(port.line, tester, self._caller, pace)
                 try:
                     return await self._call.run(numbers[port])
                 finally:
@@ -197,12 +198,6 @@ class Placed:
             return center.begin_call(station.db, number, self.user_name, port.settings.name)
 
         self.call_id = await asyncio.to_thread(admit)
-
-    async def _pace(self) -> None:
-        if self._calls.lockstep:
-            now = asyncio.get_running_loop().time()
-            self._next_frame_at = max(self._next_frame_at, now - 1) + seconds(FRAME)
-            await asyncio.sleep(self._next_frame_at - now)
 
     async def _end(self) -> Ended:
         await asyncio.wait([self._talking])

@@ -44,45 +44,40 @@ class Listener(Protocol):
     def entry(self, entry: Entry) -> None: ...
 
 
+class Pace(Protocol):
+    """The call's tie to the clock."""
+
+    async def frame(self) -> None:
+        """Awaited as each frame comes."""
+
+    @property
+    def is_behind(self) -> bool:
+        """We have stalled of late, so the line may have dial tone that we have not heard yet."""
+
+
 class _Tap:
     """The line, with each frame shown on its way in. Only `receive` is its own."""
 
     def __init__(self, line: Line, on_frame: Callable[[Frame], Awaitable[None]]) -> None:
         self._line = line
         self._on_frame = on_frame
-        self._next: asyncio.Future[Frame] | None = None
 
     def __getattr__(self, name: str) -> object:
         return getattr(self._line, name)
 
     async def receive(self) -> Frame:
-        coming, self._next = self._next, None
-        frame = await (coming or self._line.receive())
+        frame = await self._line.receive()
         await self._on_frame(frame)
         return frame
 
-    async def is_behind(self) -> bool:
-        """Audio is waiting, which could hold dial tone that the ear has not heard yet."""
-        self._next = self._next or asyncio.ensure_future(self._line.receive())
-        await asyncio.sleep(0)
-        return self._next.done()
-
-    def close(self) -> None:
-        if self._next and not self._next.cancel() and not self._next.cancelled():
-            self._next.exception()
-
 
 class LiveCall:
-    def __init__(
-        self, line: Line, tester: Tester, listener: Listener, pace: Callable[[], Awaitable[None]]
-    ) -> None:
-        """`pace` is awaited for each frame, since a line in lockstep has no speed of its own."""
+    def __init__(self, line: Line, tester: Tester, listener: Listener, pace: Pace) -> None:
         self._line = line
         self._tester = tester
         self._listener = listener
         self._pace = pace
-        self._tap = _Tap(line, self._on_frame)
-        self._call = Call(self._tap, tester)  # type: ignore[arg-type]
+        self._call = Call(_Tap(line, self._on_frame), tester)  # type: ignore[arg-type]
         self._call.transcribing = True
         self._scribe = Scribe(self._call.transcriber, listener.entry)
         self._keys: deque[tuple[str, bool]] = deque()
@@ -129,23 +124,20 @@ class LiveCall:
     async def run(self, number: Cleared) -> str:
         """Until the call ends, and says how it did. The caller hangs up, whatever happens."""
         call, timing = self._call, self._tester.timing
-        try:
-            await self._line.dial(number)
-            while not call.ending:
-                # A key in hand may take a few seconds more.
-                if call.now >= samples(max(timing.max_call_s - 3, timing.max_call_s / 2)):
-                    return f"The call reached its limit of {timing.max_call_s / 60:g} minutes."
-                if call.now > samples(timing.answer_timeout_s) and not self._is_answered():
-                    return "No answer."
-                await call.tick()
-                await self._send()
-                self._write_down()
-            text = ENDINGS[call.ending.kind]
-            if call.pieces and call.ending.kind in _AFTER_HANG_UP:
-                return f"The far end hung up, and {text} followed."
-            return f"{text[0].upper()}{text[1:]}."
-        finally:
-            self._tap.close()
+        await self._line.dial(number)
+        while not call.ending:
+            # A key in hand may take a few seconds more.
+            if call.now >= samples(max(timing.max_call_s - 3, timing.max_call_s / 2)):
+                return f"The call reached its limit of {timing.max_call_s / 60:g} minutes."
+            if call.now > samples(timing.answer_timeout_s) and not self._is_answered():
+                return "No answer."
+            await call.tick()
+            await self._send()
+            self._write_down()
+        text = ENDINGS[call.ending.kind]
+        if call.pieces and call.ending.kind in _AFTER_HANG_UP:
+            return f"The far end hung up, and {text} followed."
+        return f"{text[0].upper()}{text[1:]}."
 
     async def finish(self) -> tuple[list[Entry], Recording]:
         """After hanging up: the transcript and the recording, less what is private."""
@@ -194,7 +186,7 @@ class LiveCall:
                 self._note("This line cannot listen while it sends, so the microphone is off.")
         self._speech_ahead = max(self._speech_ahead - 1, 0) if frame.sending else 0
         self._listener.sound(frame.pcm)
-        await self._pace()
+        await self._pace.frame()
 
     async def _send(self) -> None:
         call, waiting = self._call, self._microphone.frames
@@ -205,7 +197,7 @@ class LiveCall:
                 self._note(f"Keys were not sent: {why}.")
             self._keys.clear()
             waiting.clear()
-        elif not self._tester.lockstep and await self._tap.is_behind():
+        elif self._pace.is_behind:
             return
         elif self._keys:
             await self._press(*self._keys.popleft())

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 from dialproof.config.folders import data_dir
 from dialproof.daemon.runs.engines import shared_recogniser
 from dialproof.daemon.runs.gate import Gate
+from dialproof.daemon.runs.live_pace import RealTime
 from dialproof.daemon.runs.prepare import make_tester
 from dialproof.daemon.runs.simulated import NUMBER
 from dialproof.drivers.registry import make_line
@@ -43,15 +45,16 @@ class HungUp(Exception):
 class Person:
     """`script` is a generator that takes this person, and yields once for each frame."""
 
-    def __init__(self, sim, script, recogniser=None, **dialling):
+    def __init__(self, sim, script, recogniser=None, *, lockstep=True, **dialling):
         self.refusals, self.ending, self._quiet, self._has_heard = [], None, 0, False
         self._steps = script(self)
-        asyncio.run(self._run(sim.lines[0], recogniser, settings(**dialling)))
+        asyncio.run(self._run(sim.lines[0], recogniser, settings(**dialling), lockstep))
 
-    async def _run(self, line_settings, recogniser, config):
-        line = make_line(line_settings, lockstep=True)
-        tester = replace(make_tester(MENU, [], recogniser, config, data_dir()), lockstep=True)
-        self.call = LiveCall(line, tester, self, self._pace)
+    async def _run(self, line_settings, recogniser, config, lockstep):
+        line = make_line(line_settings, lockstep=lockstep)
+        tester = replace(make_tester(MENU, [], recogniser, config, data_dir()), lockstep=lockstep)
+        self.call = LiveCall(line, tester, self, self)
+        self._clock = None if lockstep else RealTime()
         await line.open()
         try:
             with contextlib.suppress(HungUp):
@@ -60,7 +63,13 @@ class Person:
             await line.close()
         self.entries, self.recording = await self.call.finish()
 
-    async def _pace(self):
+    @property
+    def is_behind(self):
+        return bool(self._clock and self._clock.is_behind)
+
+    async def frame(self):
+        if self._clock:
+            await self._clock.frame()
         if next(self._steps, HungUp) is HungUp:
             raise HungUp
 
@@ -166,6 +175,23 @@ def test_a_person_who_keeps_typing_and_talking_through_a_drop_dials_nobody(late_
     # What the modem was given before the tone could be known cannot be called back.
     assert len(keys_in(sent[tone_at:])) <= 1
     assert not sent[tone_at + samples(0.5) :].any()
+
+
+@pytest.mark.realtime
+def test_a_key_waits_for_audio_that_piled_up_while_we_stalled():
+    def stalled(person):
+        yield from person.listen(0.7)
+        while not sim.system.calls[0].values("hung_up"):
+            time.sleep(0.1)
+        time.sleep(0.6)
+        yield from person.press("9")
+        yield from person.wait(30)
+
+    flow = flow_of([ends("main", "vm-msgsaved")])
+    habits = Habits(ring_s=0, linger_s=1.2, after_hang_up="dial")
+    with system(flow, habits=habits, lockstep=False) as sim:
+        person = Person(sim, stalled, lockstep=False)
+    assert "dial tone" in person.ending and not person.recording.sent.any()
 
 
 def _is_tone(pcm):

@@ -161,6 +161,14 @@ def test_an_unplugged_modem_is_our_fault_and_is_taken_back():
         assert not over_socket(visitor, hang_up)["is_fault"]
 
 
+def test_a_fault_of_our_own_hangs_up(monkeypatch):
+    monkeypatch.setattr(center_line._Browser, "sound", None)
+    with phone_box(model="none") as (sim, station, daemon):
+        assert "itself failed" in over_socket(Visitor(daemon.url, station), the_end)["text"]
+        assert sim.system.calls[0].on_hook and history(station)[0].is_fault
+        assert daemon.daemon.status().lines[0].state == "idle"
+
+
 def stored_call(station, text="hello"):
     call_id = center.begin_call(station.db, NUMBER, text, text)
     audio = keep_audio(station, [], Recording(*[np.ones(800, np.int16)] * 3))

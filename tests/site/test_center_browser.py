@@ -39,7 +39,7 @@ def test_a_flow_drafted_from_live_calls_passes(browser):
         with page.expect_response("**/flows/*") as builder:
             page.get_by_role("button", name="Save as a flow").click()
         metric_id = center.get_draft(station.db, draft.id).metric_id
-        assert builder.value.url.endswith(f"/flows/{metric_id}")
+        assert builder.value.ok and builder.value.url.endswith(f"/flows/{metric_id}")
         page.goto("/center")
         page.get_by_label("Add to").select_option(metric_id)
         expect(page.get_by_label("Number")).to_have_value(NUMBER)
