@@ -35,6 +35,7 @@ COMMANDS = (
     "sim",
     "simulations",
     "status",
+    "support-bundle",
     "templates",
     "test",
     "test-cases",

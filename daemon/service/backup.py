@@ -40,7 +40,6 @@ _APPROVED, _SECRETS = "approved", "secrets"
 _NAME = re.compile(rf"{re.escape(FILE_NAME)}|({AUDIO}|{_APPROVED}|{_SECRETS})(/\w[\w.-]*){{1,3}}")
 # In the order in which they are moved aside. They come in the other way round.
 _REPLACED = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", AUDIO, _APPROVED)
-_WITH_RECORDINGS = "SELECT name FROM sqlite_master WHERE name IN ('attempts', 'live_calls')"
 
 
 class Manifest(BaseModel):
@@ -124,10 +123,11 @@ def _add_database(archive: zipfile.ZipFile, manifest: Manifest, data_dir: Path, 
 
 
 def _recordings(connection: sqlite3.Connection) -> list[tuple[str, str]]:
-    """Each with the table that names it. An older schema has fewer such tables."""
+    """Each with the table that names it. An older schema has no live calls."""
+    live = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'live_calls'").fetchall()
     return [
         (table, name)
-        for (table,) in connection.execute(_WITH_RECORDINGS).fetchall()
+        for table in (("attempts", "live_calls") if live else ("attempts",))
         for (name,) in connection.execute(f"SELECT audio FROM {table} WHERE audio IS NOT NULL")
     ]
 

@@ -24,14 +24,19 @@ def read_secret(name: str, needed_by: str = "The flow") -> str:
         return value
     # systemd's LoadCredential= puts a service's secrets in the folder that it names.
     folder = os.environ.get("CREDENTIALS_DIRECTORY")
-    path = Path(folder or platformdirs.user_config_path("dialproof") / "secrets") / name
+    own = platformdirs.user_config_path("dialproof") / "secrets" / name
+    path = Path(folder, name) if folder else own
+    if folder and not os.path.lexists(path):
+        # The package's unit loads all of its secrets folder, which gives each file this prefix.
+        path = Path(folder, f"secret_{name}")
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as stream:
             return stream.read(_MAX_BYTES).strip()
     except OSError as exc:
+        restart = " and restart the service, whose unit must load it" if folder else ""
         raise InputError(
             f"{needed_by} needs the secret {name!r}. Set {variable}, "
-            f"or put it in {path} ({exc.strerror})."
+            f"or put it in {own}{restart} ({exc.strerror})."
         ) from exc
 
 
