@@ -1,6 +1,5 @@
 """A run's results, laid over the flow that it tested."""
 
-import contextlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -98,7 +97,7 @@ def _colour(drawn: FlowMap, calls: list[Alike]) -> None:
     edges = {id(edge): mark for edge, mark in zip(flow.edges, drawn.edges, strict=True)}
     misroutes: dict[tuple[str, str, str, str], Mark] = defaultdict(Mark)
     for call in calls:
-        walk, results = call.record.walk, _results(call)
+        walk, results = call.record.walk, _results(call, flow)
         # A call that comes by twice counts once, with its worse result.
         seen: dict[int, tuple[Mark, Result, Visit]] = {}
         found = [(drawn.nodes.get(v.node), r, v) for v, r in zip(walk, results, strict=True)]
@@ -124,13 +123,17 @@ def _colour(drawn: FlowMap, calls: list[Alike]) -> None:
     drawn.misroutes = [Misroute(*way, mark) for way, mark in misroutes.items()]
 
 
-def _results(call: Alike) -> list[Result]:
+def _results(call: Alike, flow: Flow) -> list[Result]:
     """Our own fault is marked where the call got no further."""
-    results: list[Result] = [visit.status for visit in call.record.walk]
-    if call.record.verdict == "error":
-        with contextlib.suppress(ValueError):
-            last = max((i for i, result in enumerate(results) if result == "passed"), default=0)
-            results[results.index("not_visited", last)] = "error"
+    walk = call.record.walk
+    results: list[Result] = [visit.status for visit in walk]
+    missed = (
+        index
+        for index, visit in enumerate(walk)
+        if visit.status == "not_visited" and not _was_skipped(flow, visit, visit.status)
+    )
+    if call.record.verdict == "error" and (first := next(missed, None)) is not None:
+        results[first] = "error"
     return results
 
 

@@ -30,7 +30,7 @@ class Changes:
     # The same nodes, by other inputs.
     rewritten: list[tuple[Case, Path]] = field(default_factory=list)
     removed: list[Case] = field(default_factory=list)
-    # Written by hand, and no longer fit. Only their author knows what they were for.
+    # They cannot be run, and we cannot mend them: most were written by hand.
     broken: list[Case] = field(default_factory=list)
     # The names of templates that pick single cases of the set, and so take no new ones.
     picking: list[str] = field(default_factory=list)
@@ -46,7 +46,7 @@ class Changes:
     @property
     def warnings(self) -> list[str]:
         return [
-            f"The hand-written case {case.fields.input_str[:80]!r} does not fit the flow, "
+            f"The test case {case.fields.input_str[:80]!r} does not fit the flow, "
             "so the set cannot run. Correct or delete it."
             for case in self.broken[:5]
         ] + [
@@ -84,10 +84,7 @@ def changes_to(
             changes.removed.append(case)
     for path in plan.paths:
         if not _parts(path, by_edge=cover_edges) <= covered:
-            if earlier := stale.get(tuple(path.nodes)):
-                changes.rewritten.append((earlier.pop(0), path))
-            else:
-                changes.added.append(path)
+            _provide(changes, path, stale[tuple(path.nodes)])
     changes.removed += [case for left in stale.values() for case in left]
     ids = {case.id for case in cases}
     changes.picking = [
@@ -96,6 +93,18 @@ def changes_to(
         if ids.intersection(template.fields.test_case_ids or ())
     ]
     return changes
+
+
+def _provide(changes: Changes, path: Path, stale: list[Case]) -> None:
+    """`stale` are the cases with the path's nodes that cannot be run."""
+    script = _case("any", path).script_turns if stale else None
+    if same := next((case for case in stale if case.fields.script_turns == script), None):
+        stale.remove(same)
+        changes.broken.append(same)
+    elif stale:
+        changes.rewritten.append((stale.pop(0), path))
+    else:
+        changes.added.append(path)
 
 
 def bring_up_to_date(

@@ -1,5 +1,6 @@
 """From a script test case, perhaps edited by hand, back to a path of the flow."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
@@ -19,7 +20,7 @@ def replay(flow: Flow, turns: Sequence[Turn], expected: Sequence[str] = ()) -> P
     """Raises InputError if the script takes a `never` edge, or not the expected nodes."""
     context: Context = flow.context
     steps = [Step(flow.by_id[flow.start_node], None, context)]
-    failures = 0
+    failures: Counter[str] = Counter()
 
     def advance() -> None:
         while following := _following(flow, steps[-1].node, context):
@@ -32,12 +33,15 @@ def replay(flow: Flow, turns: Sequence[Turn], expected: Sequence[str] = ()) -> P
         if kind == "wait" and (node.terminal or len(steps) == len(expected)):
             continue
         hint = expected[len(steps)] if len(steps) < len(expected) else None
-        edge = _edge_for(flow, node, (kind, text), context, failures, hint)
+        edge = _edge_for(flow, node, (kind, text), context, failures[node.id], hint)
         if edge is None or edge.never:
             cause = "would take an edge marked never" if edge else "takes no edge"
             raise InputError(f"Turn {number} of the script {cause} from {node.id!r}. {_REMEDY}")
         move = Move(kind, Menu(node, ()).terminated(text) if kind == "keys" else text, edge)
-        failures = failures + 1 if edge.event in ("no_input", "invalid_input") else 0
+        # Each node counts its own failed tries, as when the paths were planned.
+        failures[node.id] = 0 if edge.event == "retries_exhausted" else failures[node.id] + 1
+        if edge.event == "input":
+            failures.clear()
         context = {**context, **captured(node, move)}
         steps.append(Step(flow.by_id[edge.destination], move, context))
         advance()

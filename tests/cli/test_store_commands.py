@@ -183,7 +183,9 @@ def test_a_flow_that_outgrows_its_test_set_says_so(sh, site, tmp_path):
     grown["edges"].append(edge("main", "full", "3"))
     (tmp_path / "menu.json").write_text(json.dumps(grown))
     assert "leaves out some" in sh("metrics update 'main menu' --flow menu.json").out
+    assert "2 kept, 1 added" in sh("metrics generate 'main menu' --update").out
     assert "with 3 test cases" in sh("metrics generate 'main menu'").out
+    assert "Choose with --test-set" in sh("metrics generate 'main menu' --update", 2).err
     assert "Choose with --test-set" in sh("runs launch", 2).err
 
 
