@@ -1,0 +1,71 @@
+"""Results stored as the worker stores them, with no call made."""
+
+import contextlib
+from datetime import UTC, datetime
+from unittest import mock
+
+from dialproof.daemon.runs.configuration import load_configuration
+from dialproof.daemon.runs.finish import Call, finish, measure
+from dialproof.daemon.runs.queue import Turns
+from dialproof.daemon.runs.worker import Worker
+from dialproof.daemon.service.reviewing import result_key, review
+from dialproof.daemon.store.runs import counted_attempt, get_run, get_simulation
+from dialproof.ivr.record.call import CallRecord, Divergence, Measurements, Visit
+from support.daemon import add_site, running, station_of
+from support.site import HOSTILE
+
+WHY = {"fail": f"It said {HOSTILE}", "error": "The modem has gone.", "unsure": "Too noisy."}
+
+
+def record_of(verdict):
+    visit = Visit(node="main", status="passed", expected="Café, press 1.", heard="=1+1")
+    record = CallRecord(
+        path=["main"],
+        inputs=[],
+        walk=[visit],
+        verdict=verdict,
+        why=WHY.get(verdict, ""),
+        adherence={"pass": 1, "fail": 0.5}.get(verdict),
+        measurements=Measurements(speech_dbm0=-18.5, answer_seconds=2),
+        tester_fault=WHY["error"] if verdict == "error" else None,
+        line_seconds=5,
+    )
+    if verdict == "fail":
+        visit.fail("wording", record.why)
+        record.first_divergence = Divergence(**dict(visit))
+    return record
+
+
+def store(station, *results):
+    """For the next calls in the queue. Each is a verdict, or a tuple of each attempt's."""
+    for result in results:
+        job = Turns().claim(station.db, lambda lines: True)
+        tested = load_configuration(station.db, job.configuration_id)
+        records = map(record_of, [result] if isinstance(result, str) else result)
+        calls = [
+            Call(datetime.now(UTC), "open", r, measure(tested, "open", r), None) for r in records
+        ]
+        finish(station, job, tested, calls)
+
+
+def run_with(site, *results, **fields):
+    with site.station.db.write():
+        run = site.launch(**fields)
+        store(site.station, *results)
+    return get_run(site.station.db, run.id)
+
+
+def overrule(db, simulation_id, verdict):
+    key = result_key(get_simulation(db, simulation_id), counted_attempt(db, simulation_id))
+    review(db, simulation_id, key, "operator", verdict, "", "Heard it myself.")
+
+
+@contextlib.contextmanager
+def held_box(name=HOSTILE):
+    """A Site and its address. The daemon does its chores, but leaves the queue to the test."""
+    with (
+        mock.patch.object(Worker, "_dispatch", mock.AsyncMock()),
+        contextlib.closing(station_of()) as station,
+        running(station) as daemon,
+    ):
+        yield add_site(station, name=name), daemon.url
