@@ -14,21 +14,26 @@ import platformdirs
 from dialproof.daemon.store.files import replacing
 from dialproof.ivr.errors import InputError, TesterError
 
+VARIABLE = "DIALPROOF_SECRET_"
 _MAX_BYTES = 1024
 _POLL_S = 0.1
 
 
+def secrets_folder() -> Path:
+    return platformdirs.user_config_path("dialproof") / "secrets"
+
+
 def read_secret(name: str, needed_by: str = "The flow") -> str:
-    variable = f"DIALPROOF_SECRET_{name.upper()}"
+    variable = VARIABLE + name.upper()
     if value := os.environ.get(variable, "").strip():
         return value
     # systemd's LoadCredential= puts a service's secrets in the folder that it names.
     folder = os.environ.get("CREDENTIALS_DIRECTORY")
-    own = platformdirs.user_config_path("dialproof") / "secrets" / name
+    own = secrets_folder() / name
     path = Path(folder, name) if folder else own
     if folder and not os.path.lexists(path):
         # The package's unit loads all of its secrets folder, which gives each file this prefix.
-        path = Path(folder, f"secret_{name}")
+        path = Path(folder, f"dialproof.secret_{name}")
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as stream:
             return stream.read(_MAX_BYTES).strip()
