@@ -67,3 +67,10 @@ def write_audio(path: Path, *channels: Pcm) -> None:
     encoded = io.BytesIO()
     soundfile.write(encoded, np.column_stack(channels), RATE, "PCM_16", format="WAV")
     path.write_bytes(encoded.getbuffer())
+
+
+def as_mp3(pcm: Pcm) -> bytes:
+    """For people to hear, in any browser, at about a sixth of the size. Never for grading."""
+    encoded = io.BytesIO()
+    soundfile.write(encoded, pcm, RATE, format="MP3")
+    return encoded.getvalue()

@@ -25,6 +25,7 @@ from dialproof.daemon.store.runs import (
     simulations_of,
 )
 from dialproof.ivr.audio.pcm import seconds
+from dialproof.ivr.record.steps import steps_of
 
 
 def local(stamp: str) -> str:
@@ -131,10 +132,8 @@ def _print_attempt(station: Station, attempt: Attempt, *, is_alone: bool) -> Non
 
 
 def _steps(attempt: Attempt) -> Iterable[Sequence[object]]:
-    keys = list(attempt.record.keys)
-    for visit in attempt.record.walk:
-        if keys and keys[0].destination == visit.node and keys[0].start_sample <= visit.end_sample:
-            key = keys.pop(0)
+    for key, visit in steps_of(attempt.record):
+        if key:
             yield f"{seconds(key.start_sample):.1f} s", f"  [{key.text or 'wait'}]"
         at = f"{seconds(visit.start_sample):.1f} s" if visit.end_sample else ""
         yield at, visit.node, visit.status.replace("_", " "), visit.checked_by, visit.heard

@@ -14,6 +14,7 @@ from dialproof.daemon.cli.display import LiveProgress, print_summary
 from dialproof.daemon.cli.running import EXIT_CODES, run_calls
 from dialproof.daemon.runs.flow_run import FlowRun
 from dialproof.daemon.runs.junit import junit_xml
+from dialproof.daemon.service.call_results import results_of_test
 from dialproof.daemon.store.flows import read_flow
 from dialproof.daemon.store.status import is_serving
 from dialproof.drivers.modem.trace import Trace
@@ -37,6 +38,7 @@ _FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option("--fast", is_flag=True, help="Hear each long prompt in full once, then type ahead.")
 @options.as_json
 @click.option("--junit", type=_FILE, help="Also write the result as JUnit XML.")
+@click.option("--report", "report_file", type=_FILE, help="Also write one HTML file, with sound.")
 @click.option("--trace", "trace_file", type=_FILE, help="Save a scrubbed log of the AT commands.")
 @options.context
 @options.cover_edges
@@ -53,6 +55,7 @@ def command(
     fast: bool,
     as_json: bool,
     junit: Path | None,
+    report_file: Path | None,
     trace_file: Path | None,
     context: dict[str, str],
     cover_edges: bool,
@@ -70,15 +73,20 @@ def command(
     plan = plan_paths(flow, cover_edges=cover_edges)
     settings = load_settings(config_file)
     lines = choose_lines(settings, modems, names)
-    for path in filter(None, (junit, trace_file)):
-        if not os.access(path.parent, os.W_OK):
-            raise InputError(f"Cannot write {path}: its folder is missing or read-only.")
+    for path in filter(None, (junit, report_file, trace_file)):
+        _check_writable(path, flow_file)
 
     def report(run: RunRecord) -> None:
         if as_json:
             click.echo(run.model_dump_json())
         if junit:
             junit.write_bytes(junit_xml(run, flow.name or flow_file.name))
+        if report_file:
+            # Only this option pays for loading the templates.
+            from dialproof.web.site.report import report_html
+
+            results = results_of_test(run, flow, plan, flow.name or flow_file.name, data_dir())
+            report_file.write_bytes(report_html(*results))
 
     trace = ctx.with_resource(closing(Trace(trace_file))) if trace_file else None
     try:
@@ -98,8 +106,26 @@ def command(
         click.echo(f"Recordings: {data_dir() / 'tests' / str(run.id)}")
         if any(v.approvable and v.status != "passed" for call in run.calls for v in call.walk):
             click.echo("If a doubtful prompt is in fact right, hear it with `dialproof approve`.")
-    report(run)
+    try:
+        report(run)
+    except OSError as exc:
+        # A full disk must not hide a failure behind exit code 3.
+        click.echo(f"Error: the result could not be written: {exc}", err=True)
+        ctx.exit(EXIT_CODES["fail" if run.verdict == "fail" else "error"])
     ctx.exit(EXIT_CODES[run.verdict])
+
+
+def _check_writable(path: Path, flow_file: Path) -> None:
+    """Before dialling, and without touching a file that is there."""
+    try:
+        if not path.exists():
+            path.touch()
+            path.resolve().unlink()
+        elif path.samefile(flow_file):
+            raise InputError(f"Cannot write {path}: it is the flow. Choose another name.")
+    except OSError as exc:
+        hint = "Is its folder missing or read-only?"
+        raise InputError(f"Cannot write {path}: {exc.strerror}. {hint}") from exc
 
 
 def choose_lines(

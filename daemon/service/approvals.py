@@ -7,16 +7,23 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from dialproof.daemon.runs.approval import candidates, is_misrouted
-from dialproof.daemon.runs.configuration import flow_of, load_configuration, overridden
+from dialproof.daemon.runs.configuration import (
+    Configuration,
+    flow_of,
+    load_configuration,
+    overridden,
+)
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.approved import ApprovedRecordings
 from dialproof.daemon.store.database import Database, stamp
 from dialproof.daemon.store.errors import Invalid, NotFound, NotNow
+from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS
 from dialproof.daemon.store.resources import Agent
 from dialproof.daemon.store.results import read_heard
 from dialproof.daemon.store.runs import counted_attempt, get_simulation
 from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.model import Flow
 
 
 @dataclass(frozen=True)
@@ -46,8 +53,6 @@ def approve(station: Station, simulation_id: str, nodes: Collection[str] = ()) -
         simulation = get_simulation(db, simulation_id)
         attempt = counted_attempt(db, simulation_id)
         tested = load_configuration(db, simulation.configuration_id)
-        metric_id, metric = tested.flow_metric(simulation.hours or "open")
-        latest = METRICS.find(db, metric_id)
     if not (attempt and attempt.audio and (audio := station.data_dir / attempt.audio).exists()):
         raise NotNow("It has no recording to approve. Resimulate it first.")
     if is_misrouted(attempt.record):
@@ -60,7 +65,7 @@ def approve(station: Station, simulation_id: str, nodes: Collection[str] = ()) -
         why = "It must be heard in full, and hold no slot or secret."
         raise Invalid(("nodes", f"The call has no new recording of {node!r} to approve. {why}"))
 
-    flow = flow_of(latest.fields if latest else metric, tested.agent.metadata.context)
+    flow = present_flow(db, tested, simulation.hours or "open")
     recordings = ApprovedRecordings(station.data_dir, flow, str(tested.agent.number))
     heard, approval = read_heard(audio), Approval([], [])
     for candidate in found:
@@ -71,6 +76,13 @@ def approve(station: Station, simulation_id: str, nodes: Collection[str] = ()) -
         recordings.keep(visit.node, visit.expected, heard[visit.start_sample : visit.end_sample])
         approval.approved.append(visit.node)
     return approval
+
+
+def present_flow(db: Database, tested: Configuration, hours: Hours) -> Flow:
+    """The flow that a call walked, as it is now. One that was deleted is as it was then."""
+    metric_id, metric = tested.flow_metric(hours)
+    latest = METRICS.find(db, metric_id)
+    return flow_of(latest.fields if latest else metric, tested.agent.metadata.context)
 
 
 def approved_of(station: Station, metric_id: str) -> list[ApprovedPrompt]:

@@ -104,7 +104,7 @@ def log_in(db: Database, name: str) -> str:
         db.execute("DELETE FROM logins WHERE expire_time < ?", (stamp(now),))
         db.insert(
             "logins",
-            token_hash=_digest(token),
+            token_hash=digest(token),
             user_name=get_user(db, name).name,
             expire_time=stamp(now + LOGIN_LASTS),
         )
@@ -112,19 +112,19 @@ def log_in(db: Database, name: str) -> str:
 
 
 def log_out(db: Database, token: str) -> None:
-    db.execute("DELETE FROM logins WHERE token_hash = ?", (_digest(token),))
+    db.execute("DELETE FROM logins WHERE token_hash = ?", (digest(token),))
 
 
 def logged_in(db: Database, token: str) -> User | None:
     row = db.row(
         "SELECT name, role, create_time FROM logins JOIN users ON name = user_name "
         "WHERE token_hash = ? AND expire_time > ?",
-        (_digest(token), stamp()),
+        (digest(token), stamp()),
     )
     return User(*row) if row else None
 
 
-def _digest(token: str) -> str:
+def digest(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 

@@ -11,6 +11,7 @@ from dialproof.daemon.store.errors import NotFound
 from dialproof.web.site.ask import Ask
 from dialproof.web.site.guard import answer
 from dialproof.web.site.pages import (
+    calls,
     center,
     compare,
     export,
@@ -19,16 +20,21 @@ from dialproof.web.site.pages import (
     login,
     map_of_run,
     overview,
+    review,
     runs,
     setup,
     setup_access,
     setup_alerts,
+    sharing,
     status,
 )
 from dialproof.web.site.routes import Route
 
 ROUTES: list[Route] = [
     *login.routes.table,
+    *calls.routes.table,
+    *review.routes.table,
+    *sharing.routes.table,
     *overview.routes.table,
     *setup.routes.table,
     *setup_access.routes.table,

@@ -1,0 +1,70 @@
+"""What an operator may do about each node of a call's result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from dialproof.daemon.runs.approval import candidates
+from dialproof.daemon.runs.configuration import load_configuration
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.service import approvals
+from dialproof.daemon.service.call_results import Take
+from dialproof.daemon.service.reviewing import unchanged
+from dialproof.daemon.service.wording import proposal
+from dialproof.daemon.store.approved import ApprovedRecordings
+from dialproof.daemon.store.errors import NotNow
+from dialproof.drivers.audiofile import read_audio
+from dialproof.ivr.audio.pcm import Pcm
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.model import Flow
+
+
+@dataclass
+class Offers:
+    """Each is keyed by a node's place in the walk."""
+
+    approve: set[int] = field(default_factory=set)
+    # The approved recording was taken from this very call.
+    withdraw: set[int] = field(default_factory=set)
+    wording: dict[int, str] = field(default_factory=dict)
+    no_wording: dict[int, str] = field(default_factory=dict)
+
+
+def offers_for(flow: Flow, take: Take, heard: Pcm | None) -> Offers:
+    """For the attempt that counts, and the flow as it is now."""
+    offers, record = Offers(), take.record
+    best = {id(candidate.visit) for candidate in candidates({1: record})}
+    for step, visit in enumerate(record.walk):
+        if heard is not None:
+            own = heard[visit.start_sample : visit.end_sample]
+            if step in take.approved and _is_recording(take, step, own):
+                offers.withdraw.add(step)
+            elif id(visit) in best:
+                offers.approve.add(step)
+        if visit.kind == "wording":
+            try:
+                offers.wording[step] = proposal(flow, record, visit)
+            except NotNow as exc:
+                offers.no_wording[step] = str(exc)
+    return offers
+
+
+def approve(station: Station, simulation_id: str, key: str, nodes: Sequence[str]) -> list[str]:
+    with unchanged(station.db, simulation_id, key):
+        return approvals.approve(station, simulation_id, nodes).approved
+
+
+def withdraw(station: Station, simulation_id: str, key: str, node: str) -> None:
+    with unchanged(station.db, simulation_id, key) as (simulation, attempt):
+        tested = load_configuration(station.db, simulation.configuration_id)
+        flow = approvals.present_flow(station.db, tested, simulation.hours or "open")
+        recordings = ApprovedRecordings(station.data_dir, flow, str(tested.agent.number))
+        for visit in attempt.record.walk:
+            if visit.node == node:
+                recordings.path(node, visit.expected).unlink(missing_ok=True)
+
+
+def _is_recording(take: Take, step: int, pcm: Pcm) -> bool:
+    try:
+        return read_audio(take.approved[step]).tobytes() == pcm.tobytes()
+    except InputError:
+        return False  # A damaged one is mended by approving again.

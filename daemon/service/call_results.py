@@ -1,0 +1,232 @@
+"""Calls and runs as people are shown them, whether stored or made by `dialproof test`."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from dialproof.daemon.runs.configuration import Configuration, load_configuration
+from dialproof.daemon.runs.queue import status_of
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.service.approvals import present_flow
+from dialproof.daemon.store.approved import ApprovedRecordings
+from dialproof.daemon.store.database import stamp
+from dialproof.daemon.store.errors import NotFound
+from dialproof.daemon.store.hours import Hours
+from dialproof.daemon.store.reviews import reviews_of
+from dialproof.daemon.store.runs import (
+    ACTIVE,
+    Attempt,
+    MetricOutput,
+    Run,
+    Simulation,
+    Status,
+    attempts_of,
+    outputs_of,
+)
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.model import Flow
+from dialproof.ivr.flow.paths import Plan
+from dialproof.ivr.record.call import CallRecord, Verdict
+from dialproof.ivr.record.run import RunRecord
+
+# The tester's own words name devices, folders and hosts.
+_PUBLIC_WHY = {"error": "The tester could not finish this call.", "not_run": "It was not dialled."}
+
+
+@dataclass(frozen=True)
+class Take:
+    """One attempt, with the files that are still there."""
+
+    number: int
+    counts: bool
+    time: str | None
+    record: CallRecord
+    audio: Path | None
+    # Approved recordings, by their node's place in the walk.
+    approved: Mapping[int, Path]
+
+
+@dataclass(frozen=True)
+class CallResult:
+    id: str
+    title: str
+    status: Status
+    verdict: Verdict | None
+    why: str
+    # What sets it apart from other calls of its path.
+    remarks: Sequence[str] = ()
+    overruled_to: str | None = None
+    language: str = "en"
+    takes: Sequence[Take] = ()
+    outputs: Sequence[MetricOutput] = ()
+    notes: Sequence[str] = ()
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ACTIVE
+
+    @property
+    def is_changing(self) -> bool:
+        return self.is_active or any(output.status == "IN QUEUE" for output in self.outputs)
+
+
+@dataclass(frozen=True)
+class RunResult:
+    title: str
+    time: str
+    status: Status
+    verdict: Verdict | None
+    count: int
+    verdicts: Mapping[Verdict, int]
+    number: str = ""
+    error: str | None = None
+    not_verified: Sequence[str] = ()
+
+
+@dataclass
+class Reader:
+    """Reads each configuration and flow once, however many calls it is asked for."""
+
+    station: Station
+    # Leaves out settings, notes and approved recordings.
+    is_public: bool = False
+    _tested: dict[str, Configuration] = field(default_factory=dict)
+    _flows: dict[tuple[str, Hours], Flow | None] = field(default_factory=dict)
+
+    def tested(self, item: Run | Simulation) -> Configuration:
+        if (key := item.configuration_id) not in self._tested:
+            self._tested[key] = load_configuration(self.station.db, key)
+        return self._tested[key]
+
+    def flow(self, simulation: Simulation) -> Flow | None:
+        """The present one. None if the call's phone system could not be tested with it."""
+        key = simulation.configuration_id, simulation.hours or "open"
+        if key not in self._flows:
+            self._flows[key] = None
+            with contextlib.suppress(InputError):
+                self._flows[key] = present_flow(self.station.db, self.tested(simulation), key[1])
+        return self._flows[key]
+
+    def run(self, run: Run) -> RunResult:
+        tested = self.tested(run)
+        gaps = tested.test_set.test_set_metadata.get("not_verified")
+        return RunResult(
+            run.launch.metadata.display_name or tested.agent.display_name,
+            run.create_time,
+            run.status,
+            run.verdict,
+            sum(run.statuses.values()),
+            run.verdicts,
+            number="" if self.is_public else str(tested.agent.number),
+            not_verified=[str(gap) for gap in gaps] if isinstance(gaps, list) else [],
+        )
+
+    def rows(self, simulations: Sequence[Simulation]) -> list[CallResult]:
+        """With no attempts or metrics."""
+        reviews = reviews_of(self.station.db, (simulation.id for simulation in simulations))
+        return [
+            CallResult(
+                s.id,
+                s.test_case.input_str,
+                s.status,
+                s.verdict,
+                _PUBLIC_WHY.get(str(s.verdict), s.why) if self.is_public else s.why,
+                _remarks(s),
+                reviews[s.id].overruled_to if s.id in reviews and s.status not in ACTIVE else None,
+            )
+            for s in simulations
+        ]
+
+    def call(self, simulation: Simulation) -> CallResult:
+        """While it is being made again, its earlier result is left out."""
+        db, [call] = self.station.db, self.rows([simulation])
+        if call.is_active:
+            return call
+        flow, outputs = self.flow(simulation), outputs_of(db, simulation.id)
+        takes = [self._take(simulation, attempt) for attempt in attempts_of(db, simulation.id)]
+        call = replace(call, language=flow.language_code if flow else "en", takes=takes)
+        if self.is_public:
+            return replace(call, outputs=[_public_output(output, call) for output in outputs])
+        notes = (simulation.error_message, simulation.notes)
+        return replace(call, outputs=outputs, notes=[n for n in notes if n and n != call.why])
+
+    def _take(self, simulation: Simulation, attempt: Attempt) -> Take:
+        data, record, approved = self.station.data_dir, attempt.record, {}
+        if self.is_public:
+            record = _public_record(record)
+        elif flow := self.flow(simulation):
+            number = str(self.tested(simulation).agent.number)
+            approved = _approved(ApprovedRecordings(data, flow, number), record)
+        audio = _if_kept(data / attempt.audio) if attempt.audio else None
+        return Take(attempt.number, attempt.counts, attempt.create_time, record, audio, approved)
+
+
+def recording_of(station: Station, simulation_id: str, number: int) -> Path:
+    for attempt in attempts_of(station.db, simulation_id):
+        is_wanted = attempt.number == number
+        if is_wanted and attempt.audio and (path := _if_kept(station.data_dir / attempt.audio)):
+            return path
+    raise NotFound("There is no such recording. The call was not made, or is no longer kept.")
+
+
+def results_of_test(
+    run: RunRecord, flow: Flow, plan: Plan, name: str, data_dir: Path
+) -> tuple[RunResult, list[CallResult]]:
+    recordings, calls = ApprovedRecordings(data_dir, flow, run.number if run.calls else ""), []
+    for number, (record, path) in enumerate(zip(run.calls, plan.paths, strict=False), 1):
+        audio = _if_kept(Path(record.recording)) if record.recording else None
+        take = Take(1, True, None, record, audio, _approved(recordings, record))
+        outcome = status_of(record.verdict), record.verdict, record.why
+        calls.append(
+            CallResult(str(number), str(path), *outcome, language=flow.language_code, takes=[take])
+        )
+    verdicts = Counter(record.verdict for record in run.calls)
+    result = RunResult(
+        *(name, stamp(), status_of(run.verdict), run.verdict, len(calls), verdicts),
+        number=run.number,
+        error=run.error,
+        not_verified=run.not_verified,
+    )
+    return result, calls
+
+
+def _if_kept(path: Path) -> Path | None:
+    return path if path.exists() else None
+
+
+def _approved(recordings: ApprovedRecordings, record: CallRecord) -> dict[int, Path]:
+    paths = (recordings.path(visit.node, visit.expected) for visit in record.walk)
+    return {step: path for step, path in enumerate(paths) if path.exists()}
+
+
+def _remarks(simulation: Simulation) -> list[str]:
+    remarks = {
+        str(simulation.mutation_name): simulation.mutation_name,
+        f"repeat {simulation.iteration}": simulation.iteration > 1,
+        f"{simulation.hours} menu": simulation.hours not in (None, "open"),
+        "passed on redial": simulation.passed_on_redial and simulation.status not in ACTIVE,
+    }
+    return [text for text, applies in remarks.items() if applies]
+
+
+def _public_record(record: CallRecord) -> CallRecord:
+    changes = {
+        **dict.fromkeys(("line", "engine", "model", "recording")),
+        "notes": [],
+        "why": _PUBLIC_WHY.get(record.verdict, record.why),
+        "tester_fault": record.tester_fault and _PUBLIC_WHY["error"],
+        "walk": [
+            visit.model_copy(update={"why": ""})
+            if record.tester_fault and visit.status == "not_visited"
+            else visit
+            for visit in record.walk
+        ],
+    }
+    return record.model_copy(update=changes)
+
+
+def _public_output(output: MetricOutput, call: CallResult) -> MetricOutput:
+    is_own = output.status == "COMPLETED" and not any(t.record.tester_fault for t in call.takes)
+    return output if is_own else output.model_copy(update={"explanation": ""})

@@ -1,0 +1,41 @@
+"""Which recordings go into a report that must stay small enough to mail."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from dialproof.daemon.service.call_results import CallResult
+from dialproof.daemon.store.run_calls import FAILURES_FIRST
+from dialproof.drivers.audiofile import as_mp3, read_audio
+from dialproof.ivr.errors import InputError
+
+MAX_AUDIO_BYTES = 10_000_000
+
+
+def by_concern(calls: Sequence[CallResult]) -> list[CallResult]:
+    order = (*FAILURES_FIRST, None)
+    return sorted(calls, key=lambda call: order.index(call.verdict))
+
+
+def packed_audio(calls: Sequence[CallResult], limit: int = MAX_AUDIO_BYTES) -> dict[Path, bytes]:
+    """As MP3. It stops at the first that does not fit, so a pass never displaces a failure."""
+    packed = {}
+    for path in dict.fromkeys(_most_wanted_first(by_concern(calls))):
+        with contextlib.suppress(InputError):  # Removed or damaged: the report says so.
+            encoded = as_mp3(read_audio(path))
+            if (limit := limit - len(encoded)) < 0:
+                break
+            packed[path] = encoded
+    return packed
+
+
+def _most_wanted_first(calls: Sequence[CallResult]) -> Iterator[Path]:
+    for group in (
+        [take for call in calls if call.verdict != "pass" for take in call.takes],
+        [take for call in calls if call.verdict == "pass" for take in call.takes],
+    ):
+        yield from (take.audio for take in group if take.audio and take.counts)
+        for take in group:
+            walk = take.record.walk
+            yield from (path for step, path in take.approved.items() if walk[step].is_in_doubt)
+        yield from (take.audio for take in group if take.audio and not take.counts)

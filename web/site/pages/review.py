@@ -1,0 +1,37 @@
+"""The queue of calls that wait for a person."""
+
+import re
+
+from aiohttp import web
+
+from dialproof.daemon.service.call_results import Reader
+from dialproof.daemon.store import reviews
+from dialproof.web.site.ask import Ask
+from dialproof.web.site.routes import Routes
+
+PAGE_SIZE = 50
+routes = Routes()
+
+
+def page_number(ask: Ask) -> int | None:
+    """A `page_token` that is no number leads to the first page."""
+    token = ask.query.get("page_token", "")
+    return int(token) if re.fullmatch(r"[0-9]{1,15}", token) else None
+
+
+@routes.get("/review")
+def queue(ask: Ask) -> web.Response:
+    db, reader, done = ask.db, Reader(ask.station), ask.query.get("show") == "resolved"
+    with db.read():
+        found, following = reviews.review_page(
+            db, done=done, size=PAGE_SIZE, before=page_number(ask)
+        )
+        systems = [reader.tested(simulation).agent.display_name for simulation in found]
+        return ask.page(
+            "review.html",
+            done=done,
+            waiting=reviews.count_waiting(db),
+            rows=list(zip(reader.rows(found), found, systems, strict=True)),
+            reviews=reviews.reviews_of(db, (simulation.id for simulation in found)),
+            following=following,
+        )

@@ -1,0 +1,118 @@
+"""Links to a run, the pages that a public link reaches, and the report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from aiohttp import web
+
+from dialproof.daemon.service.call_results import Reader, recording_of
+from dialproof.daemon.service.report_audio import MAX_AUDIO_BYTES
+from dialproof.daemon.store import shares
+from dialproof.daemon.store.errors import Invalid, NotNow
+from dialproof.daemon.store.run_calls import call_in_run, failures_first, place_of
+from dialproof.daemon.store.runs import get_run
+from dialproof.web.site.ask import Ask, errors_of
+from dialproof.web.site.call_view import chosen_take, heard_in, view_of
+from dialproof.web.site.pages.calls import sound
+from dialproof.web.site.pages.review import page_number
+from dialproof.web.site.render import render
+from dialproof.web.site.report import MAX_CALLS, POLICY, report_html
+from dialproof.web.site.routes import Routes
+
+PAGE_SIZE = 100
+_LIFETIMES = {"1": "1 day", "7": "7 days", "30": "30 days", "90": "90 days", "365": "1 year"}
+# Nothing may be left in a browser once a link is revoked, nor a link in a search engine.
+_PRIVATE = {"Cache-Control": "no-store", "X-Robots-Tag": "noindex"}
+routes = Routes()
+
+
+@routes.get("/runs/{id}/share")
+def share_page(ask: Ask, token: str = "", errors: Mapping[str, str] | None = None) -> web.Response:
+    run = get_run(ask.db, ask.match["id"])
+    response = ask.page(
+        "share.html",
+        run_id=run.id,
+        run=Reader(ask.station).run(run),
+        shares=shares.shares_of(ask.db, run.id),
+        token=token,
+        lifetimes=_LIFETIMES.items(),
+        max_calls=MAX_CALLS,
+        audio_mb=MAX_AUDIO_BYTES // 10**6,
+        errors=errors or {},
+    )
+    response.headers.update(_PRIVATE)
+    return response
+
+
+@routes.post("/runs/{id}/share")
+def create_link(ask: Ask) -> web.Response:
+    days, note = ask.form.get("days", ""), ask.form.get("note", "")
+    try:
+        lasts = int(days) if days in _LIFETIMES else 0
+        return share_page(ask, shares.create_share(ask.db, ask.match["id"], ask.name, lasts, note))
+    except (Invalid, NotNow) as exc:
+        return share_page(ask, errors=errors_of(exc))
+
+
+@routes.post("/runs/{id}/share/revoke")
+def revoke_link(ask: Ask) -> web.Response:
+    shares.revoke_share(ask.db, ask.match["id"], ask.form.get("share", ""))
+    return ask.redirect(f"/runs/{ask.match['id']}/share", "The link no longer works.")
+
+
+@routes.get("/runs/{id}/report.html")
+def report(ask: Ask) -> web.Response:
+    db, reader = ask.db, Reader(ask.station)
+    with db.read():
+        run = get_run(db, ask.match["id"])
+        calls = [reader.call(found) for found in failures_first(db, run.id, MAX_CALLS)]
+        result = reader.run(run)
+    name = f"dialproof-{run.create_time[:10]}-{run.id}.html"
+    headers = {
+        "Content-Disposition": f'attachment; filename="{name}"',
+        "Content-Security-Policy": POLICY,
+    }
+    body = report_html(result, calls)
+    return web.Response(body=body, content_type="text/html", charset="utf-8", headers=headers)
+
+
+@routes.get("/shared/{token}", "anyone")
+def shared_run(ask: Ask) -> web.Response:
+    db, reader, skip = ask.db, Reader(ask.station, is_public=True), page_number(ask) or 0
+    with db.read():
+        share = shares.open_share(db, ask.match["token"])
+        run = reader.run(get_run(db, share.run_id))
+        calls = reader.rows(failures_first(db, share.run_id, PAGE_SIZE, skip))
+    following = skip + PAGE_SIZE if skip + PAGE_SIZE < run.count else None
+    values = {"run": run, "calls": calls, "skip": skip, "following": following}
+    return _public(ask, "shared_run.html", share, **values)
+
+
+@routes.get("/shared/{token}/calls/{id}", "anyone")
+def shared_call(ask: Ask) -> web.Response:
+    db, reader, view = ask.db, Reader(ask.station, is_public=True), None
+    with db.read():
+        share = shares.open_share(db, ask.match["token"])
+        simulation = call_in_run(db, share.run_id, ask.match["id"])
+        run, call = reader.run(get_run(db, share.run_id)), reader.call(simulation)
+        place = place_of(db, simulation)
+    if take := chosen_take(call, ask.query.get("attempt")):
+        source = take.audio and f"{ask.request.path}/audio/{take.number}?v={take.audio.stem}"
+        view = view_of(take, call.language, heard_in(take), source, {})
+    return _public(ask, "shared_call.html", share, run=run, call=call, view=view, place=place)
+
+
+@routes.get(r"/shared/{token}/calls/{id}/audio/{attempt:[0-9]{1,3}}", "anyone")
+def shared_audio(ask: Ask) -> web.FileResponse:
+    share = shares.open_share(ask.db, ask.match["token"])
+    simulation = call_in_run(ask.db, share.run_id, ask.match["id"])
+    response = sound(recording_of(ask.station, simulation.id, int(ask.match["attempt"])))
+    response.headers.update(_PRIVATE)
+    return response
+
+
+def _public(ask: Ask, template: str, share: shares.Share, **values: Any) -> web.Response:
+    """The template gets no `ask`, so it cannot show a user, a menu or a form."""
+    home = f"/shared/{ask.match['token']}"
+    text = render(template, home=home, expires=share.expire_time, **values)
+    return web.Response(text=text, content_type="text/html", headers=_PRIVATE)

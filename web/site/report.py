@@ -1,0 +1,57 @@
+"""A run as one HTML file, which needs no server and no network."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from markupsafe import Markup
+
+from dialproof.daemon.service.call_results import CallResult, RunResult, Take
+from dialproof.daemon.service.report_audio import MAX_AUDIO_BYTES, by_concern, packed_audio
+from dialproof.web.site.call_view import TakeView, heard_in, view_of
+from dialproof.web.site.render import render
+
+MAX_CALLS = 500
+_STATIC = Path(__file__).parent / "static"
+_STYLE = "".join((_STATIC / name).read_text("utf-8") for name in ("site.css", "calls.css"))
+_SCRIPT = (_STATIC / "calls.js").read_text("utf-8")
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+POLICY = (
+    f"default-src 'none'; style-src {_hash(_STYLE)}; script-src {_hash(_SCRIPT)}; "
+    "img-src data:; form-action 'none'; base-uri 'none'"
+)
+
+
+def report_html(
+    run: RunResult, calls: Sequence[CallResult], audio_limit: int = MAX_AUDIO_BYTES
+) -> bytes:
+    calls = by_concern(calls)[:MAX_CALLS]
+    audio = packed_audio(calls, audio_limit)
+    names = {path: f"audio-{number}" for number, path in enumerate(audio)}
+
+    def view(call: CallResult, take: Take) -> TakeView:
+        approved = {n: f"#{names[path]}" for n, path in take.approved.items() if path in names}
+        if take.audio not in names:
+            return view_of(take, call.language, None, None, approved)
+        return view_of(take, call.language, heard_in(take), f"#{names[take.audio]}", approved)
+
+    return render(
+        "report.html",
+        run=run,
+        calls=calls,
+        view=view,
+        audio={names[path]: base64.b64encode(data).decode() for path, data in audio.items()},
+        left_out=sum(
+            bool(take.audio and take.audio not in audio) for call in calls for take in call.takes
+        ),
+        audio_mb=audio_limit / 1e6,
+        policy=POLICY,
+        style=Markup(_STYLE),
+        script=Markup(_SCRIPT),
+    ).encode(errors="replace")
