@@ -3,6 +3,10 @@ PYTHON ?= /usr/bin/python3
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 MODEL := whisper-tiny.en
+# The kit's voice: flite, or a Piper voice.
+VOICE := flite
+BUILD := build
+DIST := dist
 
 PACKAGES := python3-venv python3-dev gcc portaudio19-dev flite tzdata libsystemd-dev pkg-config \
 	asterisk-core-sounds-en asterisk-core-sounds-en-wav
@@ -10,7 +14,9 @@ TEST_PACKAGES := sox libsox-fmt-all multimon-ng libchromaprint-tools iproute2 \
 	pulseaudio pulseaudio-utils libasound2-plugins baresip-core sip-tester \
 	asterisk-core-sounds-it asterisk-core-sounds-it-wav \
 	asterisk-core-sounds-ru asterisk-core-sounds-ru-wav asterisk-moh-opsound-wav \
-	chromium fonts-dejavu-core openssl libfaketime
+	chromium fonts-dejavu-core openssl libfaketime systemd
+DEB_PACKAGES := build-essential debhelper git python3-pip apt-utils
+APPLIANCE_PACKAGES := debootstrap systemd-container lintian
 
 # apt runs, and sudo asks, only when a package is missing.
 define apt_install
@@ -22,7 +28,7 @@ define apt_install
 	fi
 endef
 
-.PHONY: setup packages test-packages demo test lint lock
+.PHONY: setup packages test-packages demo test lint lock deb bundle appliance-test
 
 setup: .venv/installed
 	$(BIN)/dialproof models fetch $(MODEL)
@@ -56,3 +62,18 @@ lint: .venv/installed
 lock:
 	uv pip compile -q pyproject.toml --all-extras --generate-hashes --python-version 3.11 \
 		--custom-compile-command "make lock" -o requirements.lock
+
+deb: packages
+	$(call apt_install,$(DEB_PACKAGES))
+	sh debian/tools/deb.sh "$(BUILD)" "$(DIST)"
+
+bundle: deb
+	$(SUDO) apt-get update -qq
+	sh debian/tools/bundle.sh "$(BUILD)" "$(DIST)" "$(MODEL)" "$(VOICE)"
+
+# Boots a container, so it needs root. It takes too long to be part of `test`.
+appliance-test: bundle
+	$(call apt_install,$(APPLIANCE_PACKAGES))
+	lintian --fail-on error "$(DIST)"/dialproof_*.deb
+	sh debian/tools/check-arm64.sh "$(BUILD)/wheels"
+	$(SUDO) sh tests/appliance/container.sh "$(BUILD)" "$(DIST)/dialproof-kit"
