@@ -37,20 +37,21 @@ def dependents(db: Database, kind: Kind[Any], item_id: str) -> list[Dependent]:
         owned = _OWNED.get(kind)
         found = [Dependent(owned, x, "deleted") for x in owned.all(db, item_id)] if owned else []
         gone = {item_id, *(dependent.item.id for dependent in found)}
+        unusable = set(gone)
         for user, ids_in in _USERS.items():
+            # A run needs every one of its parts, so their faults reach as far as the schedule.
+            missing = unusable if user in (TEMPLATES, SCHEDULES) else gone
             for item in user.all(db):
-                if not gone.isdisjoint(ids_in(item.fields)):
+                if not missing.isdisjoint(ids_in(item.fields)):
                     found.append(Dependent(user, item, "broken"))
-                    # It is the schedule that would stop testing without a word.
-                    schedules = SCHEDULES.all(db, item.id)
-                    found += [Dependent(SCHEDULES, x, "broken") for x in schedules]
+                    unusable.add(item.id)
         return found
 
 
 def _of_agent(agent: Agent) -> list[str]:
     hours = agent.metadata.opening_hours
     flows = [hours.metric_id("closed"), hours.metric_id("holiday")] if hours else []
-    return [*agent.metric_ids, *agent.test_set_ids, *flows]
+    return [*agent.metric_ids, *flows]
 
 
 _USERS: dict[Kind[Any], Callable[[Any], Iterable[str | None]]] = {
@@ -60,6 +61,7 @@ _USERS: dict[Kind[Any], Callable[[Any], Iterable[str | None]]] = {
         *(*template.agent_ids, *template.persona_ids, *template.test_set_ids),
         *(*template.metric_ids, *template.mutation_ids, *(template.test_case_ids or ())),
     ],
+    SCHEDULES: lambda schedule: [schedule.run_template_id],
     ALERT_RULES: lambda rule: [rule.metric_id, rule.agent_id],
     GRAPHS: lambda graph: [graph.metric_id, graph.agent_id, graph.test_set_id],
 }

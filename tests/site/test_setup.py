@@ -293,6 +293,8 @@ def test_deleting_says_what_depends_on_it(site, visitor):
     assert "cannot be deleted" in visitor.get(path).text
     visitor.post(path)
     assert TEMPLATES.find(site.station.db, site.template_id)
+    text = Page(visitor.get(f"/setup/metrics/{site.metric_id}/delete")).text
+    assert "– Main line Template Main line Schedule Night" in text
     path = f"/setup/agents/{site.agent_id}/delete"
     text = Page(visitor.get(path)).text
     assert "deleted with it: Mutation Standby" in text

@@ -1,5 +1,6 @@
 """Metrics, and the alert rules and graphs that are built on them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -38,6 +39,7 @@ _ENDS = {
     "IDLE_TIMEOUT": "Met silence",
     "DURATION_LIMIT": "Reached the time limit",
 }
+_MEASUREMENTS = {key: re.sub(":[^,]*", "", text) for key, text in MEASUREMENTS.items()}
 _SLOT = "slot."
 PERIODS = {
     "day": "Last 24 hours",
@@ -128,7 +130,7 @@ METRIC = Form(
                 Choice(
                     "metadata_field_key",
                     "Measure",
-                    options=[*MEASUREMENTS.items(), (_SLOT, "A value heard in a prompt")],
+                    options=[*_MEASUREMENTS.items(), (_SLOT, "A value heard in a prompt")],
                     get=lambda data: _key(data)[0],
                     put=_put_key,
                 ),

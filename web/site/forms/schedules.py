@@ -109,7 +109,12 @@ SCHEDULE = Form(
             "",
             [
                 NAME,
-                Choice("run_template_id", "Template", options=stored(TEMPLATES, "Choose one")),
+                Choice(
+                    "run_template_id",
+                    "Template",
+                    "What to run. Make one under Set-up, Templates.",
+                    options=stored(TEMPLATES, "Choose one"),
+                ),
                 Number(
                     "paths_per_run",
                     "Paths per run",

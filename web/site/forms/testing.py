@@ -96,8 +96,8 @@ CASE = Form(
                 Lines(
                     "script_turns",
                     "Script",
-                    "One turn to a line: keys such as 1 or 4321#, words to say, wait for silence, "
-                    'or a secret\'s name as <pin>. To say a number, put it in quotes: "1".',
+                    "One turn to a line: keys such as 1 or 4321#, words to say, a secret's name as "
+                    '<pin>, or the word wait to give no input. To say a number, quote it: "1".',
                     get=_turns,
                     put=_put_turns,
                 ),
@@ -142,9 +142,14 @@ TEMPLATE = Form(
                     "With none ticked, the phone system's. A test set's own flow always applies.",
                     options=stored(METRICS),
                 ),
-                Choices("persona_ids", "Personas", "A menu needs none.", options=stored(PERSONAS)),
+                Choices(
+                    "persona_ids",
+                    "Personas",
+                    "A menu needs none. Each one repeats the runs.",
+                    options=stored(PERSONAS),
+                ),
             ],
-            about="It makes one run for each phone system, test set and persona.",
+            about="One run for each phone system and test set, which you add under Set-up.",
         ),
         Section(
             "How",

@@ -71,7 +71,7 @@ def _chart(ask: Ask, graph: Graph, now: datetime) -> Chart:
         unit = "%" if metric and metric.fields.is_flow else "s" if is_time else ""
     about = [
         what,
-        graph.measure != "pass_rate" and AGGREGATES[graph.aggregate].lower(),
+        None if graph.measure == "pass_rate" else AGGREGATES[graph.aggregate].lower(),
         graph.agent_id and names(ask.station, AGENTS, graph.agent_id),
         graph.test_set_id and names(ask.station, TEST_SETS, graph.test_set_id),
         graph.tag and f"tag {graph.tag}",

@@ -24,6 +24,7 @@ function draw(figure) {
         {
           ...axis,
           size: 26,
+          gap: 10,
           space: 64,
           incrs: [1, 2, 3, 4, 6, 7, 12, 14, 28, 60, 120],
           grid: { show: false },
