@@ -1,6 +1,5 @@
 """What an operator may do about each node of a call's result."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dialproof.daemon.runs.approval import candidates
@@ -15,7 +14,8 @@ from dialproof.daemon.store.errors import NotNow
 from dialproof.drivers.audiofile import read_audio
 from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.errors import InputError
-from dialproof.ivr.flow.model import Flow
+from dialproof.ivr.flow.model import VARIABLE, Flow
+from dialproof.ivr.record.call import Visit
 
 
 @dataclass
@@ -38,7 +38,7 @@ def offers_for(flow: Flow, take: Take, heard: Pcm | None) -> Offers:
             own = heard[visit.start_sample : visit.end_sample]
             if step in take.approved and _is_recording(take, step, own):
                 offers.withdraw.add(step)
-            elif id(visit) in best:
+            elif id(visit) in best and _is_still_expected(flow, visit):
                 offers.approve.add(step)
         if visit.kind == "wording":
             try:
@@ -48,9 +48,9 @@ def offers_for(flow: Flow, take: Take, heard: Pcm | None) -> Offers:
     return offers
 
 
-def approve(station: Station, simulation_id: str, key: str, nodes: Sequence[str]) -> list[str]:
+def approve(station: Station, simulation_id: str, key: str, node: str) -> None:
     with unchanged(station.db, simulation_id, key):
-        return approvals.approve(station, simulation_id, nodes).approved
+        approvals.approve(station, simulation_id, [node])
 
 
 def withdraw(station: Station, simulation_id: str, key: str, node: str) -> None:
@@ -58,9 +58,17 @@ def withdraw(station: Station, simulation_id: str, key: str, node: str) -> None:
         tested = load_configuration(station.db, simulation.configuration_id)
         flow = approvals.present_flow(station.db, tested, simulation.hours or "open")
         recordings = ApprovedRecordings(station.data_dir, flow, str(tested.agent.number))
-        for visit in attempt.record.walk:
-            if visit.node == node:
-                recordings.path(node, visit.expected).unlink(missing_ok=True)
+        paths = {recordings.path(node, v.expected) for v in attempt.record.walk if v.node == node}
+        if not (kept := [path for path in paths if path.exists()]):
+            raise NotNow("That prompt has no approved recording.")
+        for path in kept:
+            path.unlink()
+
+
+def _is_still_expected(flow: Flow, visit: Visit) -> bool:
+    """A recording is filed under its text, so one for an old text would never be used."""
+    wordings = node.wordings if (node := flow.by_id.get(visit.node)) else ()
+    return any(text == visit.expected or VARIABLE.search(text) for text in wordings)
 
 
 def _is_recording(take: Take, step: int, pcm: Pcm) -> bool:

@@ -88,11 +88,9 @@ def resimulate_call(ask: Ask) -> web.Response:
 
 @routes.post("/calls/{id}/approve")
 def approve(ask: Ask) -> web.Response:
-    nodes = ask.form.getall("node", [])
-    done = call_actions.approve(ask.station, ask.match["id"], _key(ask), nodes)
-    if not done:
-        raise NotNow("This call has nothing new to approve.")
-    return _back(ask, f"Approved: {', '.join(done)}. Later calls that sound the same will pass.")
+    node = ask.form.get("node", "")
+    call_actions.approve(ask.station, ask.match["id"], _key(ask), node)
+    return _back(ask, f"Approved: {node}. Later calls that sound the same will pass.")
 
 
 @routes.post("/calls/{id}/withdraw")

@@ -1,5 +1,6 @@
 """Links to a run, the pages that a public link reaches, and the report."""
 
+import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -23,6 +24,8 @@ PAGE_SIZE = 100
 _LIFETIMES = {"1": "1 day", "7": "7 days", "30": "30 days", "90": "90 days", "365": "1 year"}
 # Nothing may be left in a browser once a link is revoked, nor a link in a search engine.
 _PRIVATE = {"Cache-Control": "no-store", "X-Robots-Tag": "noindex"}
+# A large report takes a core for many seconds, and the calls under way need theirs.
+_REPORTING = threading.Lock()
 routes = Routes()
 
 
@@ -62,6 +65,15 @@ def revoke_link(ask: Ask) -> web.Response:
 
 @routes.get("/runs/{id}/report.html")
 def report(ask: Ask) -> web.Response:
+    if not _REPORTING.acquire(blocking=False):
+        raise NotNow("Another report is being made. Try again in a minute.")
+    try:
+        return _report(ask)
+    finally:
+        _REPORTING.release()
+
+
+def _report(ask: Ask) -> web.Response:
     db, reader = ask.db, Reader(ask.station)
     with db.read():
         run = get_run(db, ask.match["id"])
