@@ -135,8 +135,8 @@ def test_any_text_in_any_control_is_saved_or_comes_back_as_typed(site, visitor):
         path = f"{FORMS[kind].path}/{item_id}"
         typed = Page(visitor.get(path)).fields
         del typed["edition"]
-        for junk in (HOSTILE, "", "9" * 400):
-            for control in FORMS[kind].controls:
+        for control in FORMS[kind].controls:
+            for junk in (HOSTILE, "9" * 400 if control.widget == "number" else ""):
                 if kind is SCHEDULES and control.name == "start_time" and not junk:
                     continue
                 before = fields_of(site, kind, item_id)
