@@ -67,6 +67,9 @@ CREATE TABLE simulations (
     hours TEXT,
     passed_on_redial INTEGER NOT NULL DEFAULT 0,
     line_seconds REAL NOT NULL DEFAULT 0,
+    -- Of the call that counts, whichever metrics its run had.
+    adherence REAL,
+    response_seconds REAL,
     error_message TEXT,
     notes TEXT NOT NULL DEFAULT '',
     is_public INTEGER NOT NULL DEFAULT 0,
