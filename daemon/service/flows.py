@@ -40,8 +40,6 @@ class Fault:
 class Report:
     fault_count: int = 0
     faults: list[Fault] = field(default_factory=list)
-    # A key is given twice, so reading the text and writing it again would lose a value.
-    is_ambiguous: bool = False
     paths: int = 0
     # There are too many paths, and these only take each edge.
     covers_edges: bool = False
@@ -80,8 +78,7 @@ def check(text: str) -> Report:
     try:
         flow = _parse(text)
     except FlowError as exc:
-        is_ambiguous = any(fault.endswith("is given twice. Keep one.") for fault in exc.faults)
-        return Report(len(exc.faults), _placed(exc.faults[:MAX_LISTED], text), is_ambiguous)
+        return Report(len(exc.faults), _placed(exc.faults[:MAX_LISTED], text))
     try:
         plan, covers_edges = plan_of(flow)
     except InputError as exc:

@@ -122,7 +122,7 @@ def bring_up_to_date(
             TEST_CASES.remove(db, case.id)
         for case, path in changes.rewritten:
             new = _case(test_set_id, path)
-            script = {"script_turns": new.script_turns, "input_type": new.input_type}
+            script = {key: getattr(new, key) for key in ("script_turns", "input_type")}
             # A generated name shows the old inputs. One that somebody chose stays.
             if case.fields.input_str.startswith((f"{path.nodes[0]} [", f"{path.nodes[0]} > ")):
                 script["input_str"] = new.input_str
@@ -140,7 +140,7 @@ def _case(test_set_id: str, path: Path) -> TestCase:
 
 def _links(path: Path) -> list[object]:
     # Waiting out a time-out makes up an edge each time, so only inputs go by their identity.
-    edges = (step.move and step.move.edge for step in path.steps[1:])
+    edges = (step.move.edge if step.move else None for step in path.steps[1:])
     return [
         (source, destination, edge and (id(edge) if edge.input else edge.event))
         for source, destination, edge in zip(path.nodes, path.nodes[1:], edges, strict=False)

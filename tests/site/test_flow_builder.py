@@ -243,4 +243,8 @@ def test_a_viewer_can_look_through_the_largest_flow_and_change_nothing(builder):
     expect(page.get_by_label("Prompt", exact=True)).not_to_be_editable()
     expect(drawn(page, "n4999")).to_be_in_viewport()
     assert page.locator(".node").count() < 100
+    button(page, "Fit").click()
+    expect(drawn(page, "n0")).to_be_in_viewport()
+    places = page.locator(".node").evaluate_all("all => all.map(node => node.style.translate)")
+    assert 20 < len(set(places)) == len(places) <= 600
     expect(button(page, re.compile("Save|Add|Delete|Generate"))).to_have_count(0)

@@ -36,7 +36,6 @@ def test_each_fault_is_placed_on_its_node_or_edge():
         (2, None),
         (None, 1),
     ]
-    assert flows.check('{"nodes": [], "nodes": []}').is_ambiguous
     for text in ("", "[", "[]", '{"nodes": 5}', '{"nodes": [null, {"id": {}}]}', "[" * 10**5):
         assert flows.check(text).fault_count
 
@@ -101,7 +100,7 @@ def test_an_outgrown_set_is_changed_only_when_asked(box):
     grown["edges"].append(edge("main", HOSTILE, "3"))
     metric = library.update(station, METRICS, site.metric_id, {"ivr_flow": grown}).fields
     page = visitor.get(f"{here}/uses").text
-    assert "1 case to add" in page
+    assert "1 case to be added" in page
     assert "main [3] &lt;script&gt;" in page
     assert len(TEST_CASES.all(station.db, site.test_set_id)) == 2
     fields = {"test_set": site.test_set_id, "revision": flows.revision_of(metric)}

@@ -1,5 +1,7 @@
 """The flow as a map, coloured by a run's results."""
 
+from typing import Any
+
 from aiohttp import web
 
 from dialproof.daemon.service.flow_map import map_of
@@ -11,7 +13,7 @@ from dialproof.web.site.routes import Routes
 
 routes = Routes()
 
-_DRAWN = {
+_DRAWN: dict[str, Any] = {
     "start_node": True,
     "nodes": {"__all__": {"id", "prompt", "terminal", "auto_advance_to"}},
     "edges": {"__all__": {"source", "destination", "input", "event", "match_type", "never"}},
@@ -24,7 +26,7 @@ def _page(ask: Ask) -> web.Response:
     with ask.db.read():
         run = get_run(ask.db, ask.match["id"])
         changed, agent = results_changed(ask.db, run.id), AGENTS.find(ask.db, run.agent_id)
-    waiting = sum(run.statuses.get(status, 0) for status in ACTIVE)
+    waiting = sum(count for status, count in run.statuses.items() if status in ACTIVE)
     return ask.page("map.html", run=run, agent=agent, changed=changed, waiting=waiting)
 
 

@@ -13,7 +13,7 @@ const [name, json] = [byId("name"), byId("json")];
 const draft = new Draft(saved.text, saved.positions, show);
 const workflow = new Workflow(draft, saved.threshold);
 const on = (id, handler, type = "click") => byId(id)?.addEventListener(type, handler);
-saved.state = draft.now;
+Object.assign(saved, { state: draft.now, name: name?.value.trim() ?? saved.name });
 
 // The checker's last answer, with the version of the flow that it is about.
 let checked = { source: null, report: null };
@@ -26,8 +26,7 @@ const isOnWorkflow = () => !byId("workflow").hidden;
 function show() {
   if (isOnWorkflow()) {
     // Drawing must not write over text that it could not take in whole.
-    const isAmbiguous = checked.report?.is_ambiguous && draft.source.isTyped;
-    const fault = draft.source.fault || (isAmbiguous ? "It gives a field twice" : "");
+    const { fault } = draft.source;
     byId("unread").hidden = !fault;
     byId("unread-why").textContent = fault;
     workflow.show(!saved.mayChange || Boolean(fault));
@@ -55,6 +54,7 @@ function showButtons() {
 // One question at a time, and an answer counts only if the flow is still the one asked about.
 async function check() {
   if (isChecking) return;
+  clearTimeout(timer);
   const { source } = draft;
   let [report, trouble] = [null, ""];
   isChecking = true;
@@ -66,7 +66,7 @@ async function check() {
   isChecking = false;
   if (source !== draft.source) return check();
   checked = { source, report };
-  show();
+  showButtons();
   showReport(report, trouble);
 }
 
@@ -76,7 +76,7 @@ function showReport(report, trouble) {
   Object.assign(byId("verdict"), { className: `badge ${tone}`, textContent: label, hidden: !report && !trouble });
   const goTo = (fault) => {
     openTab("workflow");
-    workflow.goTo(fault);
+    if (!draft.source.fault) workflow.goTo(fault);
   };
   const rows = faults.map((fault) =>
     make("li", {}, (fault.node ?? fault.edge) === null ? fault.text : action(fault.text, () => goTo(fault), "pick")));
@@ -89,7 +89,12 @@ function showReport(report, trouble) {
     left.length && notice("idle", make("b", {}, "No call will verify these:"), make("ul", { className: "picks" }, left.map((text) => make("li", {}, text)))),
   ];
   byId("report").replaceChildren(...parts.filter(Boolean));
-  workflow.mark(faults);
+  markFaults();
+}
+
+function markFaults() {
+  const isDrawn = isOnWorkflow() && checked.source === draft.source && !draft.source.fault;
+  workflow.mark((isDrawn && checked.report?.faults) || []);
 }
 
 function openTab(id) {
@@ -102,7 +107,7 @@ function openTab(id) {
   draft.endRun();
   show();
   if (!isOnWorkflow()) return;
-  workflow.mark(checked.source === draft.source ? (checked.report?.faults ?? []) : []);
+  markFaults();
   if (before.start?.id !== draft.graph.start?.id || before.nodes.length !== draft.graph.nodes.length) workflow.canvas.open();
 }
 
@@ -117,7 +122,7 @@ function complain(text, offersCopy = false) {
 async function attempt(work) {
   if (isBusy) return;
   // An id that is being typed takes effect.
-  if (document.activeElement.id === "edit-id") document.activeElement.blur();
+  byId("edit-id")?.onchange();
   isBusy = true;
   showButtons();
   try {
@@ -126,7 +131,7 @@ async function attempt(work) {
   } catch (error) {
     const hasFaults = checked.source === draft.source && checked.report?.fault_count;
     const text = hasFaults ? `Not saved: the flow has ${counted(hasFaults, "fault")}, listed below.` : error.message;
-    complain(`${text}\nYour work is still here.`, Boolean(saved.id) && !hasFaults);
+    complain(`${text}\nYour work is still here, and the JSON tab can download it.`, Boolean(saved.id) && !hasFaults);
     if (!name.value.trim()) name.focus();
   }
   isBusy = false;

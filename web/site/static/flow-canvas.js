@@ -1,12 +1,13 @@
 // Draws a flow. Only what is in sight is in the page, so a huge flow costs little more than a small one.
 
-import { HEIGHT, WIDTH, nameOf, routesOf, shapeOf, textOf } from "./flow-graph.js";
+import { COLUMN, HEIGHT, WIDTH, nameOf, routesOf, shapeOf, textOf } from "./flow-graph.js";
 import { byId, counted, make } from "./flow-parts.js";
 import { View } from "./flow-view.js";
 
 const MAX_NODES_DRAWN = 600;
 const MAX_LINKS_DRAWN = 900;
-const READABLE_ZOOM = 0.6;
+const READABLE_ZOOM = 0.7;
+const FAR_ZOOM = 0.3;
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Canvas {
@@ -26,7 +27,8 @@ export class Canvas {
     Object.assign(this, { markOf, onChoose });
     const press = (target, point) => {
       const item = this.itemOf(target);
-      return { tap: () => this.choose(item, true), ...grab(item, target.matches(".port"), point) };
+      const tap = () => (item && this.view.zoom < FAR_ZOOM ? this.visit(item, true) : this.choose(item, true));
+      return { tap, ...grab(item, target.matches(".port"), point) };
     };
     this.view = new View(this.frame, press, () => this.redraw());
     // A click with no pointer comes from the keyboard or a screen reader.
@@ -52,7 +54,7 @@ export class Canvas {
     this.chosen = graph.items.get(this.chosen?.key) ?? null;
     this.view.minZoom = graph.nodes.length > MAX_NODES_DRAWN ? 0.2 : 0.02;
     this.#routes = routesOf(graph.links, places);
-    this.frame.classList.toggle("tangled", this.#routes.filter((route) => route.isAside).length > 12);
+    this.frame.classList.toggle("tangled", this.#routes.length > 40);
     this.redraw();
   }
 
@@ -72,9 +74,12 @@ export class Canvas {
     if (node) {
       const [x, y] = this.places[node.index];
       const { left, top, right, bottom } = this.view.box;
-      const isSeen = x > left && x + WIDTH < right && y > top && y + HEIGHT < bottom;
-      const zoom = this.view.zoom < READABLE_ZOOM ? 0.9 : this.view.zoom;
-      if (!isSeen || zoom !== this.view.zoom) this.view.centre([x + WIDTH / 2, y + HEIGHT / 2], zoom);
+      const { zoom } = this.view;
+      // For something near, a short pan leaves the user their bearings.
+      const across = Math.max(left + 24 - x, Math.min(right - 24 - x - WIDTH, 0));
+      const down = Math.max(top + 24 - y, Math.min(bottom - 40 - y - HEIGHT, 0));
+      if (zoom >= READABLE_ZOOM && Math.hypot(across, down) < bottom - top) this.view.pan(across * zoom, down * zoom);
+      else this.view.centre([x + WIDTH / 2, y + HEIGHT / 2], Math.max(zoom, 0.85));
     }
     this.choose(item, takesFocus);
   }
@@ -89,8 +94,12 @@ export class Canvas {
     const zoom = Math.min(clientWidth / (right - left), clientHeight / (bottom - top), 1);
     if (zoom >= leastZoom) return this.view.centre([(left + right) / 2, (top + bottom) / 2], zoom);
     const [x, y] = this.places[around.index];
-    const reach = clientWidth / 2 / leastZoom;
-    this.view.centre([Math.max(x + WIDTH / 2, left + reach), y + HEIGHT / 2], leastZoom);
+    const within = (middle, low, high, pixels) => {
+      const reach = Math.min(pixels / leastZoom, high - low) / 2;
+      return Math.min(Math.max(middle, low + reach), high - reach);
+    };
+    const middle = [within(x + WIDTH / 2, left, right, clientWidth), within(y + HEIGHT / 2, top, bottom, clientHeight)];
+    this.view.centre(middle, leastZoom);
   }
 
   open(around) {
@@ -112,7 +121,7 @@ export class Canvas {
     if (!this.graph) return;
     const { x, y, zoom, box } = this.view;
     byId("sheet").style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
-    this.frame.classList.toggle("far", zoom < 0.3);
+    this.frame.classList.toggle("far", zoom < FAR_ZOOM);
     const spans = ([x1, y1], [x2, y2]) =>
       Math.max(x1, x2) > box.left - WIDTH - 60 && Math.min(x1, x2) < box.right + 120 &&
       Math.max(y1, y2) > box.top - HEIGHT - 60 && Math.min(y1, y2) < box.bottom + 60;
@@ -174,7 +183,8 @@ export class Canvas {
   #drawLink(route, old) {
     const { link, isAside } = route;
     const { path, x, y, width } = shapeOf(route, this.places);
-    const classes = ["link", link.kind, isAside && "aside", this.#isLit(link) && "lit"];
+    const isLong = isAside || x - this.places[link.from.index][0] > 3 * COLUMN;
+    const classes = ["link", link.kind, isAside && "aside", isLong && "long", this.#isLit(link) && "lit"];
     const { parts, isStale } = this.#parts(link, old, classes, [width]);
     parts.line ??= byId("lines").appendChild(document.createElementNS(byId("lines").namespaceURI, "path"));
     if (isStale) {

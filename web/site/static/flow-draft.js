@@ -3,6 +3,8 @@
 import { graphOf, idOf, placesOf } from "./flow-graph.js";
 
 const MAX_UNDO = 200;
+// Well past what the checker allows, so that a flow just too large can be trimmed here.
+const MAX_NODES = 20_000;
 
 /** One version of the flow, given as text or as an object. The other is made when it is needed. */
 class Source {
@@ -15,7 +17,6 @@ class Source {
   /** With `text`, `flow` is what to draw if the text cannot be read. */
   constructor(flow, text) {
     [this.#flow, this.#text, this.#isRead] = [flow, text, text === undefined];
-    this.isTyped = !this.#isRead;
   }
 
   typed(text) {
@@ -53,14 +54,21 @@ class Source {
 }
 
 // 1.0 and twenty-digit numbers keep their spelling, which the flow's version and meaning rest on.
-const asWritten = (key, value, context) =>
+const asWritten = (value, context) =>
   typeof value === "number" && context?.source && context.source !== String(value)
     ? JSON.rawJSON(context.source)
     : value;
 const isObject = (value) => typeof value === "object" && value && Object.getPrototypeOf(value) === Object.prototype;
 
 function parse(text) {
-  const flow = JSON.parse(text.replace(/^\uFEFF/, ""), asWritten);
+  let keys = -1; // The whole counts as one.
+  const flow = JSON.parse(text.replace(/^\uFEFF/, ""), function (key, value, context) {
+    if (!Array.isArray(this)) keys++;
+    return asWritten(value, context);
+  });
+  // Writing it out again would drop one of the two values, which could be a `never`.
+  if (keys < text.replace(/\\./g, "").replace(/"[^"]*"/g, "").split(":").length - 1) throw new Error("It gives a field twice");
+  if (flow?.nodes?.length > MAX_NODES) throw new Error("It has far too many nodes");
   const isList = (items) => Array.isArray(items ?? []) && (items ?? []).every(isObject);
   if (isObject(flow) && isList(flow.nodes) && isList(flow.edges)) return flow;
   throw new Error("It must be an object whose nodes and edges are lists of objects");

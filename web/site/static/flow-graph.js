@@ -6,6 +6,7 @@ export const WIDTH = 184;
 export const HEIGHT = 72;
 export const COLUMN = WIDTH + 112;
 export const ROW = HEIGHT + 40;
+const MIN_BAND_ROWS = 24;
 
 // Values are read as leniently as the server reads them.
 export const textOf = (value) =>
@@ -59,11 +60,28 @@ export function placesOf(graph, positions) {
     }
     return places;
   }
-  const layout = tree().nodeSize([ROW, COLUMN]).separation((a, b) => (a.parent === b.parent ? 1 : 1.2));
-  for (const { data, x, y } of layout(hierarchy(root)).descendants().slice(1)) {
-    places[data.node.index] = [y - COLUMN, Math.round(x)];
-  }
+  layOut(hierarchy(root).count(), places);
   return places;
+}
+
+// A tall tree would be a thin line when seen whole, so its branches are set in bands, side by side.
+function layOut(whole, places) {
+  const tidy = tree().nodeSize([ROW, COLUMN]).separation((a, b) => (a.parent === b.parent ? 1 : 1.2));
+  const bandWidth = (whole.height + 0.4) * COLUMN;
+  const bandRows = Math.max(Math.sqrt((whole.value * bandWidth) / ROW / 1.5), MIN_BAND_ROWS);
+  const isSplit = (part) => whole.value > bandRows && part.value > bandRows / 3;
+  let [left, top] = [-COLUMN, 0];
+  whole.eachBefore((part) => {
+    if (isSplit(part) || (part.parent && !isSplit(part.parent))) return;
+    const branch = tidy(hierarchy(part.data)).descendants();
+    const [first, last] = [Math.min, Math.max].map((pick) => pick(...branch.map(({ x }) => x)));
+    if (top && top + last - first > bandRows * ROW) [left, top] = [left + bandWidth, 0];
+    const put = ({ node }, depth, y) => node && (places[node.index] = [left + depth * COLUMN, top + y].map(Math.round));
+    for (const { data, depth, x } of branch) put(data, part.depth + depth, x - first);
+    // The nodes that lead to it stand beside their first branch.
+    for (let at = part; at.parent?.children[0] === at; at = at.parent) put(at.parent.data, at.parent.depth, branch[0].x - first);
+    top += last - first + ROW * 1.2;
+  });
 }
 
 // A menu is a tree with some ways back, so each node hangs from the nearest way to it.
@@ -106,7 +124,7 @@ export class Room {
   take(x, y) {
     const wish = `${x} ${y}`;
     let place = [Math.round(x), Math.round(this.#searched.get(wish) ?? y)];
-    while (!this.#isFree(place)) place = [place[0], place[1] + ROW];
+    while (!this.#isFree(place)) place = [place[0], place[1] + ROW / 4];
     this.#searched.set(wish, place[1]);
     this.#hold(place);
     return place;

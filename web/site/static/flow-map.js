@@ -115,6 +115,7 @@ async function load() {
   const { changed } = byId("progress").dataset;
   if (isLoading || changed === shownFor) return;
   isLoading = true;
+  const began = performance.now();
   try {
     map = await ask(`${location.pathname}.json${location.search}`);
     show();
@@ -122,6 +123,8 @@ async function load() {
   } catch (error) {
     byId("notes").replaceChildren(make("p", { className: "notice error" }, `The map could not be brought up to date. ${error.message}`));
   }
+  // A huge run is slow to sum up, and its calls need the processor more.
+  await new Promise((done) => setTimeout(done, 2 * (performance.now() - began)));
   isLoading = false;
   // The last result may have come meanwhile.
   if (shownFor === changed) load();
