@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from dialproof.daemon.service import library
 from dialproof.daemon.store.kinds import METRICS, TEST_CASES
 from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE
+from support.daemon import until
 from support.flows import as_json, edge, end, node
 from support.site import HOSTILE, PHONE, tab
 
@@ -183,11 +184,11 @@ def test_the_json_tab_keeps_in_step_and_keeps_what_is_half_typed(builder, tmp_pa
     # An answer that comes after more was typed says nothing about the flow as it now is.
     held = []
     page.route("**/flows/check", lambda route: held.append(route))
-    with page.expect_request("**/flows/check"):
-        text.fill("{")
+    text.fill("{")
+    until(lambda: page.title() and held)  # Playwright runs handlers only while it is being used.
     text.fill(example)
-    with page.expect_request("**/flows/check"):
-        held.pop().continue_()
+    held.pop().continue_()
+    until(lambda: page.title() and held)
     expect(page.locator("#verdict")).to_have_text("No faults")
     expect(button(page, re.compile("Generate"))).to_be_disabled()
     held.pop().continue_()
