@@ -55,6 +55,11 @@ def chosen_take(call: CallResult, wanted: str | None) -> Take | None:
     return next(named, None) or next((take for take in call.takes if take.counts), None)
 
 
+def source_of(page: str, take: Take) -> str | None:
+    """The file's name tells the player when a resimulation has replaced the recording."""
+    return f"{page}/audio/{take.number}?v={take.audio.stem}" if take.audio else None
+
+
 def heard_in(take: Take) -> Pcm | None:
     with contextlib.suppress(InputError):
         return read_heard(take.audio) if take.audio else None

@@ -16,7 +16,7 @@ from dialproof.daemon.store.run_calls import place_of
 from dialproof.daemon.store.runs import counted_attempt, get_run, get_simulation
 from dialproof.daemon.store.status import read_status
 from dialproof.web.site.ask import Ask, errors_of
-from dialproof.web.site.call_view import chosen_take, heard_in, view_of
+from dialproof.web.site.call_view import chosen_take, heard_in, source_of, view_of
 from dialproof.web.site.routes import Routes
 
 routes = Routes()
@@ -35,8 +35,7 @@ def call_page(ask: Ask, errors: Mapping[str, str] | None = None) -> web.Response
     flow_id = tested.flow_metric(simulation.hours or "open")[0]
     view, offers, has_flow = None, call_actions.Offers(), bool(METRICS.find(db, flow_id))
     if take := chosen_take(call, ask.query.get("attempt")):
-        # The file's name tells the player when a resimulation has replaced the recording.
-        source = take.audio and f"/calls/{call.id}/audio/{take.number}?v={take.audio.stem}"
+        source = source_of(f"/calls/{call.id}", take)
         approved = {n: f"/calls/{call.id}/approved/{take.number}/{n}" for n in take.approved}
         view = view_of(take, call.language, heard := heard_in(take), source, approved)
         if ask.may_change and take.counts and has_flow and (flow := reader.flow(simulation)):

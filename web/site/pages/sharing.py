@@ -13,7 +13,7 @@ from dialproof.daemon.store.errors import Invalid, NotNow
 from dialproof.daemon.store.run_calls import call_in_run, failures_first, place_of
 from dialproof.daemon.store.runs import get_run
 from dialproof.web.site.ask import Ask, errors_of
-from dialproof.web.site.call_view import chosen_take, heard_in, view_of
+from dialproof.web.site.call_view import chosen_take, heard_in, source_of, view_of
 from dialproof.web.site.pages.calls import sound
 from dialproof.web.site.pages.review import page_number
 from dialproof.web.site.render import render
@@ -109,7 +109,7 @@ def shared_call(ask: Ask) -> web.Response:
         run, call = reader.run(get_run(db, share.run_id)), reader.call(simulation)
         place = place_of(db, simulation)
     if take := chosen_take(call, ask.query.get("attempt")):
-        source = take.audio and f"{ask.request.path}/audio/{take.number}?v={take.audio.stem}"
+        source = source_of(ask.request.path, take)
         view = view_of(take, call.language, heard_in(take), source, {})
     return _public(ask, "shared_call.html", share, run=run, call=call, view=view, place=place)
 
