@@ -95,8 +95,9 @@ def plan_paths(flow: Flow, *, cover_edges: bool = False) -> Plan:
 
     def add(route: Route) -> None:
         nonlocal steps
-        routes.append(route)
-        taken.update(way.link for way in route)
+        if _within_retries(flow, route):
+            routes.append(route)
+            taken.update(way.link for way in route)
         steps += len(route)
         if steps > MAX_STEPS or (len(routes) > MAX_PATHS and not cover_edges):
             raise OverflowError
@@ -119,6 +120,22 @@ def plan_paths(flow: Flow, *, cover_edges: bool = False) -> Plan:
         ) from None
     paths = [_path(graph, route) for route in routes or [()]]
     return Plan(paths, _not_verified(flow, paths))
+
+
+def _within_retries(flow: Flow, route: Route) -> bool:
+    """False if the menu would give up on the caller before the route's end."""
+    failures: Counter[str] = Counter()
+    for edge in (way.edge for way in route if way.edge):
+        if edge.event == "input":
+            failures.clear()
+        elif edge.event == "retries_exhausted":
+            failures[edge.source] = 0
+        elif edge.event != "condition":
+            failures[edge.source] += 1
+            allowed = flow.by_id[edge.source].max_retries
+            if allowed is not None and failures[edge.source] > allowed:
+                return False
+    return True
 
 
 def _path(graph: Graph, route: Route) -> Path:

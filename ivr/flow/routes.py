@@ -149,7 +149,7 @@ class Graph:
             yield Way(state, State(node.auto_advance_to, state.facts))
         context = {**self.flow.context, **dict(state.facts)}
         edges = self.flow.edges_from[node.id]
-        no_retries = node.max_retries == 0 and any(e.event == "retries_exhausted" for e in edges)
+        no_retries = node.max_retries == 0
         for edge in edges:
             if edge.never or (no_retries and edge.event in ("no_input", "invalid_input")):
                 continue

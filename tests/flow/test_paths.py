@@ -9,6 +9,7 @@ from dialproof.daemon.store.flows import read_flow
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.parse import FlowError
 from dialproof.ivr.flow.paths import plan_paths
+from dialproof.ivr.flow.replay import replay
 from support.flows import edge, end, flow_of, node
 
 
@@ -178,3 +179,21 @@ def test_paths_agree_with_a_plain_search_and_cover_every_edge(extra):
     simple = [path.inputs for path in paths if len(set(path.nodes)) == len(path.nodes)]
     assert simple == list(search(0, {0}))
     assert {key for path in paths for key in path.inputs} == {e["input"] for e in edges}
+
+
+@pytest.mark.parametrize("allowed", [0, 1, 2])
+@pytest.mark.parametrize("gives_up", [False, True])
+def test_no_path_fails_more_often_than_the_menu_allows(allowed, gives_up):
+    edges = [
+        edge("main", "main", event="no_input"),
+        edge("main", "sorry", event="invalid_input"),
+        edge("main", "next", "1"),
+        edge("next", "sorry", "1"),
+        *[edge("main", "sorry", event="retries_exhausted")] * gives_up,
+    ]
+    flow = flow_of([node("main", max_retries=allowed), node("next"), end("sorry")], edges)
+    plan = plan_paths(flow)
+    for path in plan.paths:
+        assert replay(flow, [(m.kind, m.text) for m in path.moves], path.nodes).nodes == path.nodes
+    taken = {move.edge.event for path in plan.paths for move in path.moves}
+    assert "no_input" in taken or any("'no input'" in note for note in plan.not_verified)
