@@ -16,7 +16,7 @@ JSON = {"Accept": "application/json"}
 
 
 def address(route):
-    return re.sub(r"\{[^}]*\}", "1", route.path)
+    return re.sub(r"\{([^{}]|\{[^}]*\})*\}", "1", route.path)
 
 
 def test_a_new_box_has_no_user_until_one_is_made(box, browser):
@@ -32,6 +32,22 @@ def test_a_new_box_has_no_user_until_one_is_made(box, browser):
         page.get_by_label("Password").fill(PASSWORD)
         page.keyboard.press("Enter")
         expect(page.get_by_role("heading", level=1)).to_have_text(HOSTILE)
+        page.get_by_role("button", name="Log out").click()
+        expect(page.get_by_role("status")).to_have_text("You are logged out.")
+
+
+def test_an_open_form_still_works_after_logging_in_again_in_another_tab(box, browser):
+    station, url = box
+    with tab(browser, url, station) as page:
+        page.goto("/account")
+        other = page.context.new_page()
+        other.goto("/login?next=/account")
+        other.get_by_label("Name").fill("operator")
+        other.get_by_label("Password").fill(PASSWORD)
+        other.keyboard.press("Enter")
+        other.wait_for_url(f"{url}/account")
+        token = other.locator("meta[name=csrf]").get_attribute("content")
+        expect(page.locator("input[name=csrf]").first).to_have_value(token)
         page.get_by_role("button", name="Log out").click()
         expect(page.get_by_role("status")).to_have_text("You are logged out.")
 

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from aiohttp import web
-from multidict import MultiDictProxy
+from multidict import MultiDictProxy, MultiMapping
 from pydantic_core import to_json
 from yarl import URL
 
@@ -44,7 +44,7 @@ class Ask:
         return self.request.match_info
 
     @property
-    def query(self) -> MultiDictProxy[str]:
+    def query(self) -> MultiMapping[str]:
         return self.request.query
 
     @property

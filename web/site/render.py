@@ -13,7 +13,8 @@ def duration(seconds: float) -> str:
     """In its two largest units: "3 h 5 min"."""
     if seconds < 9.95:
         return f"{max(seconds, 0):.1f} s"
-    parts, left = [], round(seconds)
+    parts: list[str] = []
+    left = round(seconds)
     for name, size in _UNITS:
         count, left = divmod(left, size)
         if count or parts:

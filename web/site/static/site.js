@@ -2,7 +2,15 @@
 
 const LIVE_EVERY_MS = 1500;
 
-export const csrf = document.querySelector('meta[name="csrf"]').content;
+export let csrf = document.querySelector('meta[name="csrf"]').content;
+
+// Logging in again changes the token, and work in other tabs must still be saved.
+const tabs = new BroadcastChannel("csrf");
+tabs.postMessage(csrf);
+tabs.onmessage = ({ data }) => {
+  csrf = data;
+  for (const field of document.querySelectorAll('input[name="csrf"]')) field.value = csrf;
+};
 
 /** GET, or POST if `fields` are given. Returns the JSON answer, or throws the server's message. */
 export async function ask(url, fields) {
