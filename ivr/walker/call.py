@@ -138,6 +138,8 @@ class Call:
             return await task
         finally:
             task.cancel()
+            # A cancelled gather ends with an exception, which asyncio would log as unread.
+            task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
 
     async def press(self, keys: str) -> None:
         """One key at a time, so that a call that drops half way dials no stranger."""
