@@ -15,6 +15,7 @@ from dialproof.daemon.runs.flow_run import FlowRun
 from dialproof.daemon.runs.simulated import COMPANY, NUMBER, simulated
 from dialproof.daemon.service.demo import BROKEN, HEALTHY, demo_station
 from dialproof.daemon.store.flows import read_flow
+from dialproof.daemon.store.status import sole_user
 from dialproof.daemon.store.users import create_user
 from dialproof.drivers.asr.models import find_model
 from dialproof.drivers.sim.options import Faults
@@ -95,5 +96,5 @@ def _serve(flow: Flow, model: str, port: int, lockstep: bool) -> None:
             "Ctrl-C stops the demo, and deletes everything made in it."
         )
         # Being stopped is how it is meant to end.
-        with contextlib.suppress(click.exceptions.Exit):
+        with sole_user(station.data_dir), contextlib.suppress(click.exceptions.Exit):
             run_calls(serve_demo(station, port, lockstep, greeting))

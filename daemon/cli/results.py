@@ -40,12 +40,6 @@ def outcome(result: Run | Simulation) -> str:
     return result.verdict.replace("_", " ") + " (cancelled)" * (result.status == "CANCELLED")
 
 
-def title(simulation: Simulation) -> str:
-    mutation = f" ({simulation.mutation_name})" if simulation.mutation_name else ""
-    iteration = f" #{simulation.iteration}" if simulation.iteration > 1 else ""
-    return f"{simulation.test_case.input_str}{mutation}{iteration}"
-
-
 def run_document(db: Database, run: Run) -> Data:
     simulations = simulations_of(db, run.id)
     metrics: dict[str, list[Data]] = {simulation.id: [] for simulation in simulations}
@@ -72,7 +66,7 @@ def print_runs(db: Database, runs: Iterable[Run]) -> None:
 
 
 def print_simulations(simulations: Iterable[Simulation]) -> None:
-    rows = ((s.id, outcome(s), title(s), s.why) for s in simulations)
+    rows = ((s.id, outcome(s), s.title, s.why) for s in simulations)
     print_table(("Id", "Result", "Test case", "Why"), rows, empty="No simulations.")
 
 
@@ -96,7 +90,7 @@ def print_run(db: Database, run: Run) -> None:
 def print_simulation(station: Station, simulation: Simulation) -> None:
     say(f"Simulation {simulation.id} of run {simulation.run_id}: {outcome(simulation)}.")
     hours = f"Expected the {simulation.hours} menu." if simulation.hours else None
-    for text in dict.fromkeys((title(simulation), hours, simulation.why, simulation.error_message)):
+    for text in dict.fromkeys((simulation.title, hours, simulation.why, simulation.error_message)):
         if text:
             say(text)
     attempts = attempts_of(station.db, simulation.id)

@@ -95,7 +95,7 @@ def follow(station: Station, runs: Sequence[Run]) -> list[Run]:
                 if simulation.id in waiting and simulation.status not in ACTIVE:
                     waiting.remove(simulation.id)
                     count, verdict = f"[{total - len(waiting)}/{total}] ", str(simulation.verdict)
-                    name = plain(results.title(simulation))
+                    name = plain(simulation.title)
                     console.print(Text.assemble(count, label(verdict), name))
             if not any(run.status in ACTIVE for run in latest):
                 return latest

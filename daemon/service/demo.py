@@ -12,7 +12,6 @@ from dialproof.daemon.runs.simulated import NUMBER, Simulated, simulated
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.service import library
 from dialproof.daemon.store.kinds import AGENTS, METRICS, SCHEDULES, TEMPLATES
-from dialproof.daemon.store.status import sole_user
 from dialproof.drivers.sim.options import Faults
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.metrics.definition import BUILT_IN, IVR_FLOW_ADHERENCE
@@ -40,7 +39,7 @@ def demo_station(flow: Flow, faults: Faults, model: str, *, lockstep: bool) -> I
         head, branch = _renamed(healthy, "head"), _renamed(broken, "branch")
         tables = {"model": model, "housekeeping": _HOUSEKEEPING, "line": [*head, *branch]}
         settings, data = Settings.model_validate(tables), Path(folder)
-        with sole_user(data), contextlib.closing(Station.open(settings, data)) as station:
+        with contextlib.closing(Station.open(settings, data)) as station:
             agent_ids = [
                 _add_agent(station, HEALTHY, NUMBER, head),
                 _add_agent(station, BROKEN, _BROKEN_NUMBER, branch),

@@ -96,7 +96,7 @@ def test_a_metric_is_rerun_on_the_calls_that_were_made(held):
     visitor.post(f"/runs/{run.id}/cancel")
     text = words(visitor.post(f"/runs/{run.id}/rerun", metric=LEVEL))
     assert "Accepted 1 of 2 calls" in text and "No call was made" in text
-    until(lambda: "Speech level, mean -18.5" in words(visitor.get(f"/runs/{run.id}")))
+    until(lambda: "Speech level, mean -18.5 dBm0" in words(visitor.get(f"/runs/{run.id}")))
     made = simulations_of(site.station.db, run.id)[0]
     assert outputs_of(site.station.db, made.id)[-1].value == -18.5
 

@@ -4,7 +4,6 @@ import re
 import pytest
 
 from dialproof.daemon.alerts.book import list_alerts
-from dialproof.daemon.alerts.ledger import Fault, raise_alert
 from dialproof.daemon.service import library
 from dialproof.daemon.service.deleting import delete_run
 from dialproof.daemon.store.kinds import AGENTS, METRICS, SCHEDULES
@@ -79,8 +78,8 @@ def test_a_system_shows_its_state_with_the_fault_and_its_call(held):
 def test_alerts_say_whose_fault_they_are_and_can_be_snoozed(held):
     site, visitor = held
     station, schedule_id = site.station, add_schedule(site)
-    run = run_with(site, "fail", "pass", schedule_id=schedule_id)
-    raise_alert(station, Fault(site.agent_id, "errors", "", "Calls", "The engine crashed."))
+    run = run_with(site, "fail", "fail", schedule_id=schedule_id)
+    errors = run_with(site, *["error"] * 4, schedule_id=schedule_id, options={"iteration_count": 2})
     text = settled(site, visitor)
     assert 'badge fail">Phone system' in text and 'badge error">Tester' in text
     assert f"Node main: {WHY['fail']}" in text and "Open the call" in text
@@ -91,6 +90,7 @@ def test_alerts_say_whose_fault_they_are_and_can_be_snoozed(held):
     assert "Snoozed until" not in visitor.post(path, hours=0).text
     assert "Snooze" not in Visitor(visitor.url, station, "viewer").get("/").text
     delete_run(station, run.id)
+    delete_run(station, errors.id)
     text = settled(site, visitor)
     assert WHY["fail"] in text and "Open the call" not in text
 

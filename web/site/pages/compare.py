@@ -5,7 +5,7 @@ from typing import Any
 from aiohttp import web
 
 from dialproof.daemon.service.compare import compare_runs
-from dialproof.daemon.service.run_pages import CALLS_TO_A_PAGE, comparable_with, tested_by
+from dialproof.daemon.service.run_pages import CALLS_TO_A_PAGE, UNITS, comparable_with, tested_by
 from dialproof.daemon.store.glance import metric_summaries
 from dialproof.daemon.store.reviews import reviews_of
 from dialproof.daemon.store.runs import Run, get_run
@@ -37,6 +37,7 @@ def compare(ask: Ask) -> web.Response:
         tested=tested_by(ask.db, [run, *others]),
         sides=sides,
         error=error,
+        units=UNITS,
     )
 
 
