@@ -6,8 +6,8 @@ kit=$build/kit
 
 # A name is fetched, and a folder or zip is checked, by the program that was just packaged.
 dialproof() {
-    "$build/package/source/debian/dialproof/usr/lib/dialproof/bin/python" -I -B \
-        -c 'from dialproof.daemon.cli.main import main; main()' "$@"
+    PYTHONPATH=$build/package/source/debian/dialproof/usr/lib/dialproof/lib/python3.11/site-packages \
+        /usr/bin/python3 -BPS -c 'from dialproof.daemon.cli.main import main; main()' "$@"
 }
 add_model() {
     if [ -e "$1" ]; then
@@ -33,12 +33,11 @@ if [ "$voice" != flite ]; then
         gzip -3 > "$kit/piper.tar.gz"
 fi
 
-# With an empty status, apt takes nothing as installed. systemd comes too, since a newer udev or
-# libsystemd0 can be installed only with the systemd of its own version.
+# With an empty status, apt takes nothing as installed.
 apt_get() {
     apt-get -qq -o Dir::State::status=/dev/null -o Dir::Cache::archives="$1" -o Dir::Cache::pkgcache= \
         -o Dir::Cache::srcpkgcache= -o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)" \
-        install --no-install-recommends "$2" "$dist"/dialproof_*.deb systemd
+        install --no-install-recommends "$2" "$dist"/dialproof_*.deb
 }
 apt_get "$build/apt" --download-only
 mkdir -p "$build/empty/partial"

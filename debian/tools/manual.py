@@ -50,7 +50,7 @@ def sections(context: click.Context) -> Iterator[str]:
         lines = paragraph.splitlines() if "\b" in paragraph else [paragraph]
         yield ".PP\n" + "\n.br\n".join(roff(line) for line in lines if line.strip("\b "))
     for option in command.params:
-        if record := option.get_help_record(context):
+        if (record := option.get_help_record(context)) and isinstance(option, click.Option):
             yield f".TP\n.B {roff(record[0])}\n{roff(record[1])}"
 
 

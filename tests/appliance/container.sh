@@ -34,7 +34,8 @@ sh "$here/../../debian/tools/seal.sh" "$build/next/kit"
 # Read-only, and with a space in its name, as a stick may be.
 systemd-nspawn --quiet --directory "$root" --boot --private-network --register=no --keep-unit \
     --link-journal=no --console=passive \
-    --bind-ro "$kit:/media/USB DISK" --bind-ro "$build/next/kit:/media/next" < /dev/null &
+    --bind-ro "$kit:/media/USB DISK" --bind-ro "$build/next/kit:/media/next" \
+    < /dev/null > "$build/container.log" 2>&1 &
 nspawn=$!
 trap 'kill $nspawn; wait $nspawn' EXIT
 trap 'exit 130' INT TERM
@@ -44,7 +45,7 @@ inside() {
 }
 tries=0
 until inside systemctl is-active --quiet multi-user.target 2> /dev/null; do
-    [ $((tries += 1)) -lt 120 ] || { echo "The container did not boot." >&2; exit 1; }
+    [ $((tries += 1)) -lt 120 ] || { echo "The container did not boot. See $build/container.log" >&2; exit 1; }
     sleep 1
 done
 

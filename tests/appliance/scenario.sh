@@ -50,6 +50,11 @@ for name in dialproof.service dialproof-run@any.service; do
 done
 quietly /usr/lib/dialproof/bin/python -I -B -c 'import baresip, ctranslate2, pyaudio, tokenizers, vosk'
 ok "every engine and line library loads"
+quietly ls /usr/lib/dialproof/lib/python3.11/site-packages/dialproof/daemon/cli/__pycache__/main.*
+same "it is compiled, and the shell completes its commands" plain,schedules \
+    "$(COMP_WORDS="dialproof sched" COMP_CWORD=1 _DIALPROOF_COMPLETE=bash_complete dialproof)"
+quietly dialproof demo --lockstep
+ok "the demo runs"
 
 # The flow lies where only root may read it, and the PIN likewise.
 chmod 700 /root /root/test
@@ -59,6 +64,8 @@ quietly systemd-run --unit simulator \
     dialproof sim "$PWD/menu.json" --link /run/modem --secret test_pin=4821
 wait_for test -e /run/modem
 systemctl restart dialproof
+quietly dialproof doctor /run/modem
+ok "the doctor finds a usable modem and the model"
 
 pid=$(unit MainPID)
 cat >> $SETTINGS << END
@@ -131,6 +138,9 @@ quietly dialproof restore /root/backup.zip --replace
 systemctl start dialproof
 same "root backs up to its own folder, and restores" "$before" "$(kept)"
 quietly dialproof support-bundle /root/support.zip
+python3 -m zipfile --extract /root/support.zip /root/support
+quietly grep "Watchdog timeout\|Listening on" /root/support/journal.log
+ok "the support bundle has the service's log"
 same "root's commands left no file that is not the service's" "" "$(find $DATA ! -user dialproof)"
 
 systemctl stop simulator
