@@ -17,7 +17,7 @@ from dialproof.web.site.render import _TEMPLATES
 from support.calls import system
 from support.flows import end, flow_of
 from support.site import HOSTILE, PHONE, tab
-from support.stored_run import FAULTS, FLOW, LISTEN, NAME, act, sound_after, stored_run
+from support.stored_run import FAULTS, FLOW, LISTEN, NAME, act, result_key, sound_after, stored_run
 
 NEW = "The conference is now unlocked."
 
@@ -192,4 +192,21 @@ def test_the_page_outlives_its_audio_and_all_that_it_tested(run):
         assert "no longer kept" in page and "data-play " not in page and "Approve" not in page
     assert "flow has been deleted" in act(operator, run.reworded, "wording/1", text=NEW)
     assert "has been deleted since the run" in act(operator, run.reworded, "resimulate")
+    assert operator.get(f"/runs/{run.run_id}/report.html").status == 200
+
+
+def test_a_call_that_waits_is_live_and_one_that_was_cancelled_says_so(run):
+    db, operator = run.station.db, run.visitor()
+    act(operator, run.reworded, "review", action="pass")
+    key = result_key(operator, run.reworded)
+    for status, text in (("IN QUEUE", "Waiting for a line"), ("IN PROGRESS", "Calling now")):
+        db.update("simulations", run.reworded, status=status)
+        page = operator.get(f"/calls/{run.reworded}").text
+        assert text in page and "data-live" in page and "Overruled:" not in page
+    page = act(operator, run.reworded, "review", action="comment", comment="Hm", result=key)
+    assert "Wait for its result" in page and "Hm</textarea>" in page
+    db.execute("DELETE FROM attempts WHERE simulation_id = ?", (run.passed,))
+    db.update("simulations", run.passed, status="CANCELLED", verdict="not_run")
+    page = operator.get(f"/calls/{run.passed}").text
+    assert "No call was completed" in page and "data-live" not in page
     assert operator.get(f"/runs/{run.run_id}/report.html").status == 200

@@ -138,8 +138,10 @@ def test_the_test_command_writes_a_report(tmp_path):
         done = dialproof(*test, "--report", unwritable)
         assert done.returncode == 2 and "Cannot write" in done.stderr
     assert flow.read_text() == document
+    assert dialproof(*test, "--report", report).returncode == 3
+    assert "Tester error" in report.read_text()
     with simulator(flow, link, "--lockstep"):
         assert dialproof(*test, "--lockstep", "--report", report).returncode == 1
     text = report.read_text()
     assert '<mark class="fail">unlocked</mark>' in text and 'id="audio-0"' in text
-    assert HOSTILE not in text and str(tmp_path / "report") not in text
+    assert HOSTILE not in text

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 from markupsafe import Markup
@@ -44,6 +45,8 @@ def report_html(
     return render(
         "report.html",
         run=run,
+        # It will be read in another year and another zone.
+        time=f"{datetime.fromisoformat(run.time).astimezone():%Y-%m-%d %H:%M %Z}",
         calls=calls,
         view=view,
         audio={names[path]: base64.b64encode(data).decode() for path, data in audio.items()},
