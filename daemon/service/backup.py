@@ -28,7 +28,7 @@ from dialproof.daemon.store.database import (
     stamp,
 )
 from dialproof.daemon.store.errors import NotNow
-from dialproof.daemon.store.files import replacing
+from dialproof.daemon.store.files import check_new, replacing
 from dialproof.daemon.store.results import echo_free
 from dialproof.daemon.store.status import sole_user
 from dialproof.ivr.errors import InputError, TesterError
@@ -54,10 +54,7 @@ class Manifest(BaseModel):
 
 def back_up(data_dir: Path, target: Path) -> Manifest:
     """Safe beside a running daemon. It changes nothing, not even an older schema."""
-    if target.exists():
-        raise InputError(f"{target} is there already. Name a new file, such as dialproof.zip.")
-    if not target.parent.is_dir():
-        raise InputError(f"There is no folder {target.parent}. Make or mount it first.")
+    check_new(target, "dialproof.zip")
     kept = [
         str(path.relative_to(data_dir))
         for folder in (_APPROVED, _SECRETS)

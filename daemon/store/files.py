@@ -6,6 +6,16 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
+from dialproof.ivr.errors import InputError
+
+
+def check_new(target: Path, example: str) -> None:
+    """For a file that the user names, and that must replace nothing."""
+    if target.exists():
+        raise InputError(f"{target} is there already. Name a new file, such as {example}.")
+    if not target.parent.is_dir():
+        raise InputError(f"There is no folder {target.parent}. Make or mount it first.")
+
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
