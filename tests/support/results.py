@@ -18,7 +18,8 @@ WHY = {"fail": f"It said {HOSTILE}", "error": "The modem has gone.", "unsure": "
 
 
 def record_of(verdict):
-    visit = Visit(node="main", status="passed", expected="Café, press 1.", heard="=1+1")
+    status = {"pass": "passed", "unsure": "unsure"}.get(verdict, "not_visited")
+    visit = Visit(node="main", status=status, expected="Café, press 1.", heard="=1+1")
     record = CallRecord(
         path=["main"],
         inputs=[],
