@@ -255,7 +255,7 @@ def rerun_metrics(
 def export(name: str, junit: bool, config_file: Path | None) -> None:
     """Print a run's results as CSV, by default the latest run's.
 
-    Example: dialproof runs export latest > results.csv
+    Example: dialproof runs export latest --junit
     """
     with opened(config_file) as station:
         run = named_run(station.db, name)
