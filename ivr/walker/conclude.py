@@ -45,7 +45,7 @@ def conclude(
         record.engine, record.model = recogniser.engine, recogniser.model
     if line_failed:
         call.note_dead_line()
-    outcomes.check_in_service(record.walk, call)
+    outcomes.check_in_service(record.walk, call.ending)
     for turn in turns:
         since = turn.key.start_sample if turn.key else turn.start_sample or call.unanswered_until
         outcomes.check_cut_off(record.walk, call, turn)

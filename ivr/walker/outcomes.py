@@ -9,7 +9,7 @@ from dialproof.ivr.audio.tones import ToneKind
 from dialproof.ivr.flow.model import Flow, Node
 from dialproof.ivr.grading.reading import Share
 from dialproof.ivr.grading.routing import after_time_out
-from dialproof.ivr.record.call import Input, Kind, Visit
+from dialproof.ivr.record.call import Event, Input, Kind, Visit
 from dialproof.ivr.walker.call import ENDINGS, RINGS, Call
 from dialproof.ivr.walker.turn import Turn
 
@@ -134,9 +134,9 @@ def check_not_timed_out(visit: Visit, key: Input, previous: Node, flow: Flow) ->
         )
 
 
-def check_in_service(walk: Sequence[Visit], call: Call) -> None:
+def check_in_service(walk: Sequence[Visit], ending: Event | None) -> None:
     """Busy tone after the last prompt is how a call ends. This tone is a route to nowhere."""
-    if call.ending and call.ending.kind == ToneKind.SIT and walk[-1].status == "passed":
+    if ending and ending.kind == ToneKind.SIT and walk[-1].status == "passed":
         walk[-1].fail("routing", f"After {walk[-1].node!r} came {ENDINGS[ToneKind.SIT]}.")
 
 

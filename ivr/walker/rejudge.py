@@ -1,4 +1,8 @@
-"""Judges a stored call against a newer flow. What the call did not hear can never pass."""
+"""Judges a stored call against a newer flow. What the call did not hear can never pass.
+
+The record holds less than the live call had, so a verdict changes only for a reason: a changed
+node, an approval, or another model.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -30,6 +34,7 @@ from dialproof.ivr.walker.legs import Leg, legs_of
 
 # With less quiet than this before we hung up, the prompt may have gone on.
 _HEARD_OUT = samples(0.5)
+_BY_WORDS = ("text", "rerecorded")
 
 
 def rejudge(record: CallRecord, audio: Pcm, tested: Flow, path: Path, grader: Grader) -> CallRecord:
@@ -38,10 +43,11 @@ def rejudge(record: CallRecord, audio: Pcm, tested: Flow, path: Path, grader: Gr
     last = max((n for n, v in enumerate(record.walk) if v.status != "not_visited"), default=0)
     # At a prompt in doubt we may have hung up, and then nothing after it was heard.
     reached = last + 1 if record.walk[last].is_in_doubt else len(record.walk)
-    again = _Again(record, new, audio, tested, grader, reached)
     keys: list[Input | None] = [None, *record.keys]
     for leg, key in zip(legs_of(grader.flow, path), keys, strict=False):
-        again.turn(leg, key)
+        visits = record.walk[leg.first : min(leg.span.stop, reached)]
+        _Again(record, new, audio, tested, grader, leg, key, visits).judge()
+    outcomes.check_in_service(new.walk, next((e for e in new.events if e.kind in ENDINGS), None))
     grade(new)
     if new.verdict == "pass" and reached < len(new.walk):
         _doubt(new.walk[reached], "The call was hung up before it, so it was never heard.")
@@ -51,40 +57,66 @@ def rejudge(record: CallRecord, audio: Pcm, tested: Flow, path: Path, grader: Gr
 
 @dataclass(frozen=True)
 class _Again:
+    """One turn of the call. `visits` are its nodes as they were first judged."""
+
     old: CallRecord
     new: CallRecord
     audio: Pcm
     tested: Flow
     grader: Grader
-    reached: int
+    leg: Leg
+    key: Input | None
+    visits: Sequence[Visit]
 
-    def turn(self, leg: Leg, key: Input | None) -> None:
-        visits = self.old.walk[leg.first : min(leg.span.stop, self.reached)]
-        dues = dues_of(self.grader.flow, leg.steps)[: len(visits)]
-        count = next((n for n, visit in enumerate(visits) if not _is_open(visit)), len(visits))
+    def judge(self) -> None:
+        visits, walk = self.visits, self.new.walk
+        dues = dues_of(self.grader.flow, self.leg.steps)[: len(visits)]
+        count = next((n for n, visit in enumerate(visits) if not self._is_open(visit)), len(visits))
         heard, shares = self._read(dues[:count], visits[:count])
         for index, (old, due) in enumerate(zip(visits, dues, strict=True)):
-            at = leg.first + index
+            at = self.leg.first + index
             if index < count and heard and shares[index].came:
-                previous = None if any(s.came for s in shares[:index]) else leg.previous
-                self.new.walk[at] = self._judge(old, shares[index], heard, previous, key)
+                visit, fault = self._judge(old, shares[index], shares[:index], heard)
+                if not self._stands(old, visit):
+                    walk[at] = visit
+                    if fault:
+                        withdraw(self.new, visit, fault)
             elif index < count and old.checked_by not in (None, "ending"):
-                _doubt(self.new.walk[at], "Its new text cannot be placed in what was heard.")
-            elif self._needs_a_call(old, due, is_reached=any(v.checked_by for v in visits)):
-                _doubt(self.new.walk[at], "It has changed, and the call did not keep enough of it.")
+                if not self._stands(old, None):
+                    _doubt(walk[at], "Its new text cannot be placed in what was heard.")
+            elif self._needs_a_call(old, due):
+                _doubt(walk[at], "It has changed, and the call did not keep enough of it.")
+            if index and walk[at].checked_by:
+                outcomes.check_hold(walk[at], self._hold_limit(index - 1))
+
+    def _is_open(self, visit: Visit) -> bool:
+        """Whether only its words or sound decided it. No new text mends a silence or a hang-up."""
+        if visit.status == "not_visited":
+            return not visit.end_sample
+        if visit.checked_by == "opening" or self._is_blanked(visit):
+            return False
+        if visit.status == "failed":
+            return visit.kind == "wording" or visit.only_late or visit.heard_node is not None
+        return visit.status == "passed" or (_has_sound(visit) and not visit.key_ignored)
+
+    def _is_blanked(self, visit: Visit) -> bool:
+        is_wiped = _has_sound(visit) and not self.audio[visit.start_sample : visit.end_sample].any()
+        return is_wiped or BLANK in visit.heard
 
     def _read(
         self, dues: Sequence[Due], visits: Sequence[Visit]
     ) -> tuple[Heard | None, list[Share]]:
         """One turn's sound is shared out afresh, as new texts may divide it differently."""
-        spoken = [visit for visit in visits if visit.checked_by != "ending" and _has_sound(visit)]
+        spoken = [visit for visit in visits if _has_sound(visit)]
         if not spoken:
             return None, read_nothing(dues).shares
         start, end = spoken[0].start_sample, spoken[-1].end_sample
         grader, audio = self.grader, Piece(start, self.audio[start:end])
-        pieces = [replace(p, start_sample=p.start_sample + start) for p in pieces_of(audio.pcm)]
-        speech = tuple(piece for piece in pieces if not piece.music) or (audio,)
-        heard = Heard(speech, audio, music=tuple(piece for piece in pieces if piece.music))
+        speech = tuple(piece for piece in self._pieces(start, end) if not piece.music)
+        # Music on either side of the speech explains stray words in it.
+        until = next((k.start_sample for k in self.old.keys if k.start_sample >= end), None)
+        around = self._pieces(min(start, self.key.end_sample if self.key else 0), until)
+        heard = Heard(speech or (audio,), audio, music=tuple(p for p in around if p.music))
         if (reading := read_sound(dues, heard, grader.approved)) and reading.complete:
             return heard, reading.shares
         if grader.recogniser is None:
@@ -96,55 +128,97 @@ class _Again:
         heard = replace(heard, words=tuple(words))
         return heard, read_words(dues, heard, language).shares
 
+    def _pieces(self, start: int, end: int | None) -> list[Piece]:
+        pieces = pieces_of(self.audio[start:end])
+        return [replace(piece, start_sample=piece.start_sample + start) for piece in pieces]
+
     def _judge(
-        self, old: Visit, share: Share, heard: Heard, previous: Node | None, key: Input | None
-    ) -> Visit:
-        grader, node = self.grader, share.due.step.node
+        self, old: Visit, share: Share, before: Sequence[Share], heard: Heard
+    ) -> tuple[Visit, str | None]:
+        """The new verdict, and any fault of ours that voids it."""
+        grader, node, key = self.grader, share.due.step.node, self.key
+        ends = [earlier.end_sample - MARGIN for earlier in before if earlier.came]
+        previous = None if ends else self.leg.previous
         visit = grader.visit(share, heard, grader.bearings(share, heard, previous), previous)
+        had_right_words = old.is_right and old.checked_by in _BY_WORDS
+        if visit.status == "failed" and not grader.recogniser and had_right_words:
+            _doubt(visit, "Its words were right, and there is now no model to check them.")
+        due_sample = max(ends, default=self._due_sample)
         if old.response_seconds is not None:
             due_sample = visit.start_sample + MARGIN - samples(old.response_seconds)
-            outcomes.check_response(visit, node, due_sample)
+        outcomes.check_response(visit, node, due_sample)
         if previous and key:
             outcomes.check_not_timed_out(visit, key, previous, grader.flow)
-        saw_ending = old.is_right and node.expect == self.tested.by_id[node.id].expect
+        # A call does not wait for the ending of a node that has failed, even if only by being late.
+        saw_ending = old.status == "passed" and node.expect == self.tested.by_id[node.id].expect
         if visit.status == "passed" and node.expect and not saw_ending:
             _doubt(visit, f"The words are right, but the call did not see the {node.expect}.")
         elif visit.status != old.status and old.is_in_doubt and self._is_cut_short(visit):
             _doubt(visit, "The call was hung up before the prompt had surely ended.")
         span = key.start_sample if key else heard.audio.start_sample, heard.audio.end_sample
-        if fault := excuse(visit, key, self.old.events, span):
-            withdraw(self.new, visit, fault)
-        return visit
+        return visit, excuse(visit, key, self.old.events, span)
+
+    def _stands(self, old: Visit, visit: Visit | None) -> bool:
+        """Whether the first verdict is the better one, as nothing that it rested on has changed."""
+        grader = self.grader
+        if not all(self._is_same(step.node) for step in self.leg.steps):
+            return False
+        if visit and visit.checked_by == "recording" and visit.is_right:
+            return False
+        if old.checked_by == "recording":
+            # Blanking may have taken a little of its sound too.
+            is_clipped = any(map(self._is_blanked, self.visits)) or (
+                self.key is not None and self.key.kind == "secret"
+            )
+            return old.is_right and is_clipped and bool(grader.approved(old.node, old.expected))
+        if visit is None:
+            return True
+        # The rest of the flow decides which other node it may be.
+        if self.tested != grader.flow and (visit.heard_node != old.heard_node or visit.key_ignored):
+            return False
+        is_new_model = grader.recogniser is not None and grader.recogniser.model != self.old.model
+        return old.checked_by in _BY_WORDS and not (is_new_model and old.status == "unsure")
+
+    def _is_same(self, node: Node) -> bool:
+        old, new = self.tested, self.grader.flow
+        return old.by_id[node.id] == node and all(
+            getattr(old, name) == getattr(new, name)
+            for name in ("match_threshold", "language", "context")
+        )
+
+    @property
+    def _due_sample(self) -> int | None:
+        """When the turn's first prompt became due. After dialling, only the call could tell."""
+        key, previous = self.key, self.leg.previous
+        if key and previous and key.kind == "wait":
+            return key.start_sample - MARGIN + samples(previous.input_timeout_seconds)
+        return key.end_sample if key else None
+
+    def _hold_limit(self, index: int) -> int | None:
+        hold, answer_s = self.leg.steps[index].node.hold, self.old.measurements.answer_seconds
+        if hold is None or answer_s is None:
+            return None
+        before = (visit.end_sample for visit in self.new.walk[self.leg.span][:index])
+        return max(samples(answer_s), self._due_sample or 0, *before) + samples(hold.max_seconds)
 
     def _is_cut_short(self, visit: Visit) -> bool:
         they_ended = any(event.kind in ENDINGS for event in self.old.events)
         return not they_ended and len(self.audio) - visit.end_sample < _HEARD_OUT
 
-    def _needs_a_call(self, old: Visit, due: Due, *, is_reached: bool) -> bool:
+    def _needs_a_call(self, old: Visit, due: Due) -> bool:
         """For a node with no sound to judge. Its verdict stands while the flow asks the same."""
-        step, flow = due.step, self.grader.flow
-        before = self.tested.by_id[old.node]
+        node, before = due.step.node, self.tested.by_id[old.node]
         if old.status == "not_visited":
+            is_reached = any(visit.checked_by for visit in self.visits)
             return is_reached and before.optional and not due.may_be_absent
-        is_same = before == step.node and self.tested.match_threshold == flow.match_threshold
         if old.status == "passed" and not old.checked_by:
-            return not due.may_be_absent or before.expect != step.node.expect
-        return not is_same and old.kind in (None, "wording")
+            return not due.may_be_absent or before.expect != node.expect
+        return not self._is_same(node) and old.kind in (None, "wording")
 
 
 def _has_sound(visit: Visit) -> bool:
-    return visit.status != "not_visited" and bool(visit.checked_by or visit.approvable)
-
-
-def _is_open(visit: Visit) -> bool:
-    """Whether only its words or sound decided it. No new text mends a silence or a hang-up."""
-    if visit.status == "not_visited":
-        return not visit.end_sample
-    if visit.checked_by == "opening" or BLANK in visit.heard:
-        return False
-    if visit.status == "failed":
-        return visit.kind == "wording" or visit.only_late or visit.heard_node is not None
-    return not visit.key_ignored
+    was_heard = visit.status != "not_visited" and visit.checked_by != "ending"
+    return was_heard and bool(visit.checked_by or visit.approvable)
 
 
 def _doubt(visit: Visit, why: str) -> None:
