@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -102,9 +103,7 @@ class Simulating:
         if self.job.case.expected_nodes:
             with contextlib.suppress(InputError):
                 return path_of(flow, self.job.case)
-        # The case was written for the day's menu, so calls take this flow's paths in turn.
-        paths = plan_paths(flow, cover_edges=True).paths
-        return paths[self.job.serial % len(paths)]
+        return path_in_turn(flow, self.job)
 
     async def _dial(
         self, path: Path, hours: Hours, tried: Sequence[str]
@@ -133,3 +132,13 @@ class Simulating:
         if not (afresh or self.job.is_resimulation):
             tester = replace(tester, fast=agent.metadata.fast, memory=memory)
         return Dialler(tester, str(agent.number), station.gate, Suspensions(station.data_dir))
+
+
+def path_in_turn(flow: Flow, job: Job) -> Path:
+    """For a case that was written for another flow: a run's calls take this one's paths in turn.
+
+    Each run starts at a path of its own drawing. Any count would fall into step with some
+    timetable, and leave a path unwalked for ever.
+    """
+    paths = plan_paths(flow, cover_edges=True).paths
+    return paths[(zlib.crc32(job.run_id.encode()) + job.serial) % len(paths)]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 from dialproof.daemon.runs.configuration import check_dialling, check_storable, flow_of, overridden
 from dialproof.daemon.runs.station import Station
@@ -22,6 +22,8 @@ from dialproof.daemon.store.kinds import (
     Stored,
 )
 from dialproof.daemon.store.resources import Agent, Mutation, Persona, Template, TestCase, TestSet
+from dialproof.daemon.store.schedule_state import carry_over
+from dialproof.daemon.store.schedules import Schedule
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.paths import plan_paths
 from dialproof.ivr.metrics.definition import BUILT_IN, Fields, Metric
@@ -43,7 +45,8 @@ def update(station: Station, kind: Kind[F], item_id: str, changes: Mapping[str, 
     """Each field given replaces the old one whole, and a null resets it."""
     _refuse_built_in(item_id)
     with station.db.write():
-        old = kind.get(station.db, item_id).fields.model_dump(mode="json")
+        before = kind.get(station.db, item_id)
+        old = before.fields.model_dump(mode="json")
         if old.get("input_type") == "SCRIPT" != changes.get("input_type", "SCRIPT"):
             changes = {"script_turns": [], **changes}
         fields = parse(kind.model, {**old, **changes})
@@ -52,7 +55,10 @@ def update(station: Station, kind: Kind[F], item_id: str, changes: Mapping[str, 
         _check_alone(fields)
         new = fields.model_dump(mode="json")
         _check(station, fields, {name for name in new if new[name] != old[name]})
-        return kind.put(station.db, item_id, fields)
+        after = kind.put(station.db, item_id, fields)
+        if kind is SCHEDULES:
+            carry_over(station.db, cast(Stored[Schedule], before), cast(Stored[Schedule], after))
+        return after
 
 
 def checked_template(

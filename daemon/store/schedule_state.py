@@ -15,6 +15,7 @@ Reason = Literal["could_not_launch", "still_running", "daemon_down", "clock_not_
 LATE = timedelta(minutes=5)
 # Downtime that was caught up on is reported for this long, at most.
 _CAUGHT_UP_FOR = timedelta(hours=1)
+_TIMES = ("schedule_expression", "schedule_timezone", "enabled", "start_time", "end_time")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Progress:
 
 
 def progress_of(db: Database, schedule: Stored[Schedule]) -> Progress:
-    """An edit settles everything before it, so a changed schedule never fires for the past."""
+    """An edit to its times settles everything before it, so it never fires for the past."""
     edited = datetime.fromisoformat(schedule.update_time)
     if not (row := db.row("SELECT * FROM schedule_states WHERE id = ?", (schedule.id,))):
         return Progress(edited)
@@ -54,6 +55,12 @@ def save_progress(db: Database, schedule: Stored[Schedule], progress: Progress) 
     with db.write():
         db.execute("DELETE FROM schedule_states WHERE id = ?", (schedule.id,))
         db.insert("schedule_states", id=schedule.id, edition=schedule.update_time, **values)
+
+
+def carry_over(db: Database, old: Stored[Schedule], new: Stored[Schedule]) -> None:
+    """After an edit that leaves the times alone, a miss still stands and a run is still owed."""
+    if all(getattr(old.fields, name) == getattr(new.fields, name) for name in _TIMES):
+        save_progress(db, new, progress_of(db, old))
 
 
 def has_ended(schedule: Schedule, now: datetime) -> bool:
@@ -79,7 +86,7 @@ def miss_of(db: Database, schedule: Stored[Schedule], now: datetime) -> Miss | N
 
 
 def misses(db: Database, now: datetime) -> list[Miss]:
-    """At most one for each schedule. It stands until runs start on time again, or an edit."""
+    """At most one for each schedule. It stands until runs start on time again, or it is retimed."""
     with db.read():
         return [miss for schedule in SCHEDULES.all(db) if (miss := miss_of(db, schedule, now))]
 

@@ -127,6 +127,15 @@ def test_an_edit_or_a_resume_does_not_fire_for_the_past(site, box):
     assert box.fired(later(hours=9), 60) == ["10:00"]
 
 
+def test_a_rename_keeps_a_run_that_is_owed_and_a_miss(site, box):
+    schedule, now = add_schedule(site), later(days=3)
+    for name, runs in [("Owed", 1), ("Caught up", 0)]:
+        library.update(site.station, SCHEDULES, schedule.id, {"display_name": name})
+        [miss] = misses(box.db, now)
+        assert (miss.schedule_name, miss.due_time) == (name, later(minutes=50))
+        assert box.tick(now) == runs
+
+
 def test_nothing_is_dialled_before_the_start_or_caught_up_after_the_end(site, box):
     add_schedule(site, start_time="2027-02-01 02:00", end_time="2027-02-01 04:00")
     assert box.fired(START, 120) == ["02:00"]

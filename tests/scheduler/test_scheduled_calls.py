@@ -4,11 +4,14 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from dialproof.daemon.runs.queue import Turns, cancel_run
+from dialproof.daemon.runs.rerun import queue_rerun, rerun_waiting
+from dialproof.daemon.runs.simulate import path_in_turn
 from dialproof.daemon.scheduler.firing import Scheduler
 from dialproof.daemon.scheduler.state import state_of
 from dialproof.daemon.service import library
 from dialproof.daemon.store.kinds import METRICS, SCHEDULES
-from dialproof.daemon.store.runs import attempts_of, simulations_of
+from dialproof.daemon.store.runs import attempts_of, get_simulation, simulations_of
 from support.calls import MENU, ends
 from support.daemon import add_site, bench, ended, flow_json, running, until
 from support.flows import flow_of
@@ -44,6 +47,20 @@ def test_in_closed_hours_the_night_menu_is_expected(played, verdict):
         [simulation] = simulations_of(station.db, run.id)
         assert (simulation.verdict, simulation.hours) == (verdict, "closed")
         assert [a.flow_metric_id for a in attempts_of(station.db, simulation.id)] == [night_id]
+        queue_rerun(station, simulation.id)
+        rerun_waiting(station)
+        assert get_simulation(station.db, simulation.id).verdict == verdict
+        assert "Judged again" in attempts_of(station.db, simulation.id)[0].record.notes[-1]
+
+
+def test_two_schedules_that_take_turns_each_walk_every_night_path(site):
+    db, walked = site.station.db, set()
+    for number in range(80):
+        run = site.launch(options={"sub_sample_size": 1})
+        job = Turns().claim(db, lambda lines: True)
+        walked.add((number % 2, path_in_turn(MENU, job).nodes[-1]))
+        cancel_run(db, run.id)
+    assert walked == {(turn, node) for turn in (0, 1) for node in ("saved", "later")}
 
 
 @pytest.mark.parametrize(
