@@ -118,12 +118,13 @@ def cancelled_among(db: Database, tickets: Sequence[int]) -> list[int]:
 def settle_run(db: Database, run_id: str) -> None:
     """Bring a run's status and verdict into line with its simulations. Call it in a write."""
     statuses, verdicts = count_simulations(db, run_id)
-    [(before, cancelled)] = db.rows("SELECT status, cancelled FROM runs WHERE id = ?", (run_id,))
+    sql = "SELECT status, cancelled, deleted_verdict FROM runs WHERE id = ?"
+    [(before, cancelled, deleted)] = db.rows(sql, (run_id,))
     verdict = None
     if any(statuses[status] for status in ACTIVE):
         status = "IN QUEUE" if set(+statuses) == {"IN QUEUE"} else "IN PROGRESS"
     else:
-        verdict = worst(verdicts)
+        verdict = worst([*verdicts, deleted])
         if cancelled and statuses["CANCELLED"]:
             status = "CANCELLED"
         else:

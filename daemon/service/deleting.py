@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from dialproof.daemon.runs.queue import cancel_run, drop, settle_run
+from dialproof.daemon.runs.queue import cancel_run, drop, settle_run, worst
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database, stamp
 from dialproof.daemon.store.errors import NotNow
@@ -28,7 +28,8 @@ def delete_simulation(station: Station, simulation_id: str) -> Outcome:
     """The run keeps its verdict: deleting the call that failed must not make it pass."""
     db = station.db
     with db.write():
-        run_id = get_simulation(db, simulation_id).run_id
+        simulation = get_simulation(db, simulation_id)
+        run_id = simulation.run_id
         if job := db.row("SELECT seq FROM queue WHERE simulation_id = ?", (simulation_id,)):
             drop(db, job["seq"], "not_run", "Cancelled.")
             settle_run(db, run_id)
@@ -38,7 +39,9 @@ def delete_simulation(station: Station, simulation_id: str) -> Outcome:
         sql = "SELECT audio FROM attempts WHERE simulation_id = ? AND audio IS NOT NULL"
         audio = [name for (name,) in db.rows(sql, (simulation_id,))]
         db.execute("DELETE FROM simulations WHERE id = ?", (simulation_id,))
-        db.update("runs", run_id, update_time=stamp())
+        [(earlier,)] = db.rows("SELECT deleted_verdict FROM runs WHERE id = ?", (run_id,))
+        deleted = worst([earlier, simulation.verdict])
+        db.update("runs", run_id, deleted_verdict=deleted, update_time=stamp())
     remove_audio(station, audio)
     return "deleted"
 

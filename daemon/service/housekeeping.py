@@ -117,6 +117,12 @@ class Round:
             self.removed["runs"] += 1
             yield
 
+        # A closed alert carries its snooze over to the fault's return.
+        if count := self._db.execute(
+            "DELETE FROM alerts WHERE close_time < ? AND coalesce(snoozed_until, '') < ?",
+            (keep_results_from, stamp(today)),
+        ).rowcount:
+            self.removed["closed alerts"] = count
         self._db.execute(
             "DELETE FROM configurations AS c WHERE id NOT IN (SELECT configuration_id FROM queue) "
             "AND NOT EXISTS (SELECT 1 FROM runs WHERE configuration_id = c.id) "

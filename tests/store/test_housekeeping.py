@@ -4,7 +4,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from dialproof.config.serve import Housekeeping
-from dialproof.daemon.runs.queue import Turns
+from dialproof.daemon.alerts.book import list_alerts, snooze
+from dialproof.daemon.alerts.ledger import Fault, close_alert, raise_alert
+from dialproof.daemon.runs.queue import Turns, end_interrupted
+from dialproof.daemon.runs.resimulate import resimulate
 from dialproof.daemon.service.chores import chores
 from dialproof.daemon.service.deleting import delete_run, delete_simulation
 from dialproof.daemon.service.housekeeping import Round
@@ -150,6 +153,35 @@ def test_deleting_the_failed_call_does_not_make_its_run_pass(history):
     assert [call.id for call in simulations_of(history.db, run_id)] == [waiting]
     assert get_run(history.db, run_id).verdict == "fail"
     assert not audio[0].exists()
+
+
+def test_a_deleted_failure_outlasts_a_resimulation_of_the_rest(history):
+    run_id = history.site.launch(options={"iteration_count": 2}).id
+    for verdict in ("fail", "pass", "pass", "pass"):
+        history.call(verdict)
+    calls = sorted(simulations_of(history.db, run_id), key=lambda call: call.verdict)
+    for call in calls[:2]:
+        delete_simulation(history.station, call.id)
+    resimulate(history.station, calls[2].id)
+    assert get_run(history.db, run_id).verdict is None
+    history.db.execute("UPDATE queue SET started = 1")
+    end_interrupted(history.db)
+    run = get_run(history.db, run_id)
+    assert (run.verdicts, run.verdict) == ({"pass": 2}, "fail")
+
+
+def test_closed_alerts_expire_with_the_results_unless_snoozed(history):
+    station, db = history.station, history.db
+    ids = {
+        name: raise_alert(station, Fault("", "line", name, name, "It is down."))
+        for name in ("open", "old", "snoozed", "recent")
+    }
+    snooze(db, ids["snoozed"], timedelta(days=20))
+    for name in ("old", "snoozed", "recent"):
+        close_alert(station, ids[name], "recovered", "It is back.")
+    db.update("alerts", ids["recent"], close_time=stamp(datetime.now(UTC) + timedelta(days=4)))
+    tidy(history, 5, keep_results_days=2, keep_audio_days=2)
+    assert {alert.subject for alert in list_alerts(db)} == {"open", "snoozed", "recent"}
 
 
 def test_what_has_not_ended_is_cancelled_instead(history):
