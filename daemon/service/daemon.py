@@ -41,6 +41,8 @@ class Daemon:
         self.came_round_s: dict[str, float] = {}
         # Requests get threads of their own, so that no number of them delays a call's work.
         self._requests = ThreadPoolExecutor(2, "request")
+        # A write may wait long for the database's lock, and reads must not wait behind it.
+        self._writes = ThreadPoolExecutor(2, "write")
 
     async def run(self) -> None:
         """Until cancelled. The caller holds `sole_user`."""
@@ -85,9 +87,10 @@ class Daemon:
         self.worker.pool.change(ports)
         self._adopted.set()
 
-    async def do(self, work: Callable[..., T], *arguments: object) -> T:
+    async def do(self, work: Callable[..., T], *arguments: object, writes: bool = False) -> T:
         """Run a request's blocking work off the event loop."""
-        return await asyncio.get_running_loop().run_in_executor(self._requests, work, *arguments)
+        threads = self._writes if writes else self._requests
+        return await asyncio.get_running_loop().run_in_executor(threads, work, *arguments)
 
     def status(self) -> DaemonStatus:
         return DaemonStatus(

@@ -30,6 +30,12 @@ def compile_pattern(pattern: str) -> Any:
     return re2.compile(pattern, _QUIET)
 
 
+def without_nulls(data: object) -> object:
+    if isinstance(data, dict):
+        return {key: value for key, value in data.items() if value is not None}
+    return data
+
+
 def _as_keyword(value: object) -> object:
     return re.sub(r"[\s-]+", "_", value.strip().lower()) if isinstance(value, str) else value
 
@@ -52,12 +58,7 @@ class Part(BaseModel):
         allow_inf_nan=False,
     )
 
-    @model_validator(mode="before")
-    @classmethod
-    def _drop_nulls(cls, data: object) -> object:
-        if isinstance(data, dict):
-            return {key: value for key, value in data.items() if value is not None}
-        return data
+    _drop_nulls = model_validator(mode="before")(without_nulls)
 
 
 class Dtmf(Part):
@@ -90,8 +91,8 @@ class Node(Part):
     terminal: bool = False
     auto_advance_to: Id | None = None
     recording: str | None = None  # What the simulator plays.
-    prompt_alternatives: tuple[Text, ...] = Field(default=(), max_length=16)
-    critical_values: tuple[Text, ...] = Field(default=(), max_length=32)
+    prompt_alternatives: tuple[Text, ...] = Field(default=(), max_length=16, fail_fast=True)
+    critical_values: tuple[Text, ...] = Field(default=(), max_length=32, fail_fast=True)
     prompt_variables: dict[str, Variable] = {}
     optional: bool = False
     hold: Hold | None = None

@@ -8,20 +8,24 @@ from pydantic import ValidationError
 
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.check import faults_in
-from dialproof.ivr.flow.model import Context, Flow
+from dialproof.ivr.flow.model import Context, Edge, Flow, Node
 
 MAX_BYTES = 5 * 1024 * 1024
+# Gathering thousands cannot be interrupted, and would hold up the audio of a call.
+MAX_FAULTS = 500
 
 
 class FlowError(InputError):
-    def __init__(self, name: str, faults: list[str]) -> None:
+    def __init__(self, name: str, faults: list[str], *, is_partial: bool = False) -> None:
         count = "1 fault" if len(faults) == 1 else f"{len(faults)} faults"
+        if is_partial or len(faults) > MAX_FAULTS:
+            count, faults = "too many faults to list. These are the first", faults[:MAX_FAULTS]
         super().__init__("\n  ".join([f"{name} has {count}:", *faults]))
         self.faults = faults
 
 
 def parse_flow(data: bytes, name: str, context: Context | None = None) -> Flow:
-    """`context` overrides the flow's own. Raises FlowError, with every fault."""
+    """`context` overrides the flow's own. Raises FlowError, with up to MAX_FAULTS faults."""
     if len(data) > MAX_BYTES:
         raise FlowError(name, ["It is larger than 5 MB. Split the menu into several flows."])
     faults: list[str] = []
@@ -48,16 +52,35 @@ def parse_flow(data: bytes, name: str, context: Context | None = None) -> Flow:
     if not isinstance(raw, dict):
         raise FlowError(name, ["It must be a JSON object with start_node, nodes and edges."])
 
+    parts, is_partial = _parts(raw)
     try:
-        flow = Flow.model_validate(raw)
+        flow = Flow.model_validate(raw | parts)
     except ValidationError as exc:
         faults += _field_faults(exc, raw)
+        if is_partial:
+            raise FlowError(name, faults, is_partial=True) from exc
         raise FlowError(name, faults + _other_faults(exc, raw)) from exc
     if context:
         flow = flow.model_copy(update={"context": {**flow.context, **context}})
     if faults := faults + faults_in(flow):
         raise FlowError(name, faults)
     return flow
+
+
+def _parts(raw: dict[str, Any]) -> tuple[dict[str, list[object]], bool]:
+    """The nodes and edges, each read if it can be, and whether too many faults cut that short."""
+    models: dict[str, type[Node | Edge]] = {"nodes": Node, "edges": Edge}
+    parts: dict[str, list[object]] = {key: [] for key in models if isinstance(raw.get(key), list)}
+    count = 0
+    for key, read in parts.items():
+        for item in raw[key]:
+            try:
+                read.append(models[key].model_validate(item))
+            except ValidationError as exc:
+                read.append(item)
+                if (count := count + exc.error_count()) > MAX_FAULTS:
+                    return parts, True
+    return parts, False
 
 
 def _field_faults(exc: ValidationError, raw: dict[str, Any]) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 import re2
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from dialproof.ivr.flow.model import compile_pattern
+from dialproof.ivr.flow.model import compile_pattern, without_nulls
 
 IVR_FLOW_ADHERENCE = "METRIC_IVR_FLOW_ADHERENCE"
 END_REASON = "METRIC_CUSTOM_END_REASON"
@@ -58,12 +58,7 @@ class Fields(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, str_max_length=100_000)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _drop_nulls(cls, data: object) -> object:
-        if isinstance(data, dict):
-            return {key: value for key, value in data.items() if value is not None}
-        return data
+    _drop_nulls = model_validator(mode="before")(without_nulls)
 
     @field_validator("tags", mode="before", check_fields=False)
     @classmethod

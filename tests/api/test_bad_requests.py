@@ -4,7 +4,7 @@ import gzip
 import http.client
 import json
 
-from dialproof.web.api.reading import MAX_BODY_BYTES, MAX_DEPTH, MAX_VALUES
+from dialproof.web.api.reading import MAX_BODY_BYTES, MAX_DEPTH, MAX_LISTS, MAX_VALUES
 
 
 def agent(attribute):
@@ -57,6 +57,12 @@ def test_limits_of_size(api):
     connection.request("POST", "/v1/agents", headers=headers)
     assert json.load(connection.getresponse())["error"]["code"] == "PAYLOAD_TOO_LARGE"
     connection.close()
+
+
+def test_too_many_lists_are_refused_unparsed_and_brackets_in_text_are_none(api):
+    assert api.refuses("POST /agents", agent(b"[" + b"[]," * MAX_LISTS)) == (413, "body")
+    texts = {"x": ['"[\\' * (MAX_LISTS // 2)] * 3}
+    assert api("POST /agents", {"display_name": "a", "attributes": texts})["attributes"] == texts
 
 
 def test_wrong_fields(api, site):

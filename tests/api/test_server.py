@@ -106,6 +106,24 @@ def test_a_locked_database(monkeypatch):
         assert api("POST /agents", {"display_name": "After"})
 
 
+def test_reads_do_not_wait_behind_writes_that_wait_for_the_lock(api, monkeypatch):
+    waiting, write = threading.Semaphore(0), api.station.db.write
+
+    def announced():
+        if threading.current_thread().name.startswith(("request", "write")):
+            waiting.release()
+        return write()
+
+    monkeypatch.setattr(api.station.db, "write", announced)
+    other = sqlite3.connect(api.station.db.path, 60)
+    with ThreadPoolExecutor(2) as pool, contextlib.closing(other):
+        other.execute("BEGIN IMMEDIATE")
+        posts = [pool.submit(api, "POST /agents", {"display_name": name}) for name in "ab"]
+        assert waiting.acquire(timeout=60) and waiting.acquire(timeout=60)
+        assert api("GET /agents")["total_count"] == 0
+    assert [post.result()["display_name"] for post in posts] == ["a", "b"]
+
+
 def test_a_disk_that_takes_no_more(tmp_path):
     config, big = settings_file(tmp_path / "a.toml", []), {"attributes": {"x": ["y" * 1000] * 3000}}
     with contextlib.closing(station_of()) as station, served(config) as (process, origin):

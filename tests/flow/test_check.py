@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dialproof.config.folders import EXAMPLES
-from dialproof.ivr.flow.parse import MAX_BYTES, FlowError, parse_flow
+from dialproof.ivr.flow.parse import MAX_BYTES, MAX_FAULTS, FlowError, parse_flow
 from support.flows import as_json, edge, end, flow_of, node
 
 
@@ -11,6 +11,14 @@ def faults(nodes, edges=(), **fields):
     with pytest.raises(FlowError) as caught:
         flow_of(nodes, edges, **fields)
     return caught.value.faults
+
+
+@pytest.mark.parametrize("bad", [{}, [], edge("main", "nowhere", "1")])
+def test_past_a_limit_only_the_first_faults_are_listed(bad):
+    with pytest.raises(FlowError, match="too many faults") as caught:
+        flow_of([node("main")], [bad] * 2 * MAX_FAULTS)
+    assert len(caught.value.faults) == MAX_FAULTS
+    assert caught.value.faults[0].startswith("Edge 1 ")
 
 
 def test_every_fault_is_reported_at_once_and_named():

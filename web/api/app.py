@@ -44,7 +44,7 @@ async def _answer(daemon: Daemon, route: Route, request: web.Request) -> web.Str
         if route.needs_key:
             await daemon.do(_admit, daemon, request)
         body = await _body(request) if route.method in ("POST", "PATCH") else b""
-        return await daemon.do(_work, daemon, route, request, body)
+        return await daemon.do(_work, daemon, route, request, body, writes=route.method != "GET")
     except Exception as exc:
         return refusal(exc, _subject(request, exc))
 

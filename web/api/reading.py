@@ -1,6 +1,7 @@
 """From a request's bytes to values that are safe to store. Every call here may be slow."""
 
 import difflib
+import itertools
 import json
 import math
 import re
@@ -18,10 +19,13 @@ MAX_BODY_BYTES = 16_000_000
 MAX_VALUES = 500_000
 # Validation cannot be interrupted, and a live call's audio is only 0.1 s ahead of the line.
 MAX_VALUES_BESIDE_FLOW = 20_000
+# Enough for a flow of the most nodes. The parser cannot be interrupted among lists.
+MAX_LISTS = 40_000
 MAX_FIELDS = 1000
 MAX_DEPTH = 32
 _LARGEST_INTEGER = 2**63 - 1
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_TEXT_OR_LIST = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(\[)', re.DOTALL)
 _WRONG_TYPE = ("bool_type", "int_type", "float_type")
 
 
@@ -32,6 +36,7 @@ def read_body(body: bytes) -> dict[str, Any]:
         raise Refused(413, "body", f"A body holds at most {MAX_VALUES:,} values.")
     try:
         text = body.decode(json.detect_encoding(body))
+        _check_lists(text)
         data = _DECODER.decode(text.strip() or "{}")
     except UnicodeDecodeError as exc:
         raise Invalid(("body", f"It is not UTF-8: see byte {exc.start}.")) from None
@@ -47,6 +52,13 @@ def read_body(body: bytes) -> dict[str, Any]:
         text = f"Beside a flow, a body holds at most {MAX_VALUES_BESIDE_FLOW:,} values."
         raise Refused(413, max(counts, key=counts.__getitem__), text)
     return data
+
+
+def _check_lists(text: str) -> None:
+    if text.count("[") > MAX_LISTS:
+        lists = (match for match in _TEXT_OR_LIST.finditer(text) if match[1])
+        if next(itertools.islice(lists, MAX_LISTS, None), None):
+            raise Refused(413, "body", f"A body holds at most {MAX_LISTS:,} lists.")
 
 
 def _integer(digits: str) -> int:

@@ -39,7 +39,8 @@ async def answer(daemon: Daemon, route: Route, request: web.Request) -> web.Stre
         ask = replace(ask, user=await daemon.do(logged_in, ask.db, token))
         ask = await _admit(ask, route)
         is_async = inspect.iscoroutinefunction(route.handler)
-        result = route.handler(ask) if is_async else await daemon.do(route.handler, ask)
+        work, writes = route.handler, route.method == "POST"
+        result = work(ask) if is_async else await daemon.do(work, ask, writes=writes)
         response = await result if inspect.isawaitable(result) else result
     except (web.HTTPException, ConnectionError):
         raise
