@@ -39,6 +39,7 @@ class CallAudio:
         self._tasks: list[asyncio.Task[None]] = []
         self._deaf_from: tuple[float, int] | None = None
         self.over = False
+        self._is_spoilt = False
         self._heard_at = self._awake_at = time.monotonic()
         self._quiet_ticks = 0
         # When the timeline began, going by the samples we had before our last stall.
@@ -127,6 +128,8 @@ class CallAudio:
         while not len(inbox):
             self.check()
             await self.changed.until(lambda: len(inbox) or self._fault, MUTE_S)
+        if self._is_spoilt:
+            self.check()
         sent, sending = self.outbox.sent(inbox.delivered)
         heard = inbox.pop()
         return Frame(heard.pcm, sent, sending, heard.gap, heard.signals)
@@ -146,6 +149,11 @@ class CallAudio:
         for task in self._tasks:
             task.cancel()
         self.changed.ring()
+
+    def spoil(self, error: Exception) -> None:
+        """Fail, and deliver nothing more: what has arrived cannot be trusted."""
+        self._is_spoilt = True
+        self.fail(error)
 
     def check(self) -> None:
         if self._fault:

@@ -10,6 +10,7 @@ from dialproof.drivers.line.tone_dialling import no_dial_tone
 from dialproof.drivers.modem import dle
 from dialproof.drivers.modem.at import REPLY_S, AtChannel
 from dialproof.drivers.modem.formats import Format
+from dialproof.drivers.modem.garbage import GarbageWatch
 from dialproof.drivers.modem.line import WriteWatch, no_audio
 from dialproof.ivr.audio.dtmf import GAP_S, TONE_S
 from dialproof.ivr.audio.frame import Signal
@@ -55,6 +56,7 @@ class VoiceCall:
         self._dialled = False
         self._rang = False
         self._bytes_heard = 0
+        self._garbage = GarbageWatch()
         self._duplex = False
         at.on_audio_end = self._on_audio_end
         at.on_audio = self._on_audio
@@ -90,7 +92,14 @@ class VoiceCall:
 
     def _on_audio(self, data: bytes) -> None:
         self._bytes_heard += len(data)
-        self._audio.hear(self._format.decode(data))
+        if self._garbage.finds(pcm := self._format.decode(data)):
+            self._audio.spoil(
+                LineError(
+                    f"Modem {self._at.name} sent garbage in place of audio, so nothing is known "
+                    "about this call. Check its cable and its power."
+                )
+            )
+        self._audio.hear(pcm)
         if not self._audio.lockstep:
             self.transmit()
 
