@@ -42,6 +42,8 @@ LEAST_FOR_GROWTH = 2000
 _FATAL_SHARE, _FIRST_LEVEL_SHARE, _ENGINE_SHARE = 0.06, 0.10, 0.03
 _RUNS = 4
 _SHOWN = 20
+# Before a level is taken, so that each chore has come round.
+_REST_S = 12
 _MAIN = f"import sys, {__name__} as soak; soak.on_small_disk(*sys.argv[1:])"
 
 
@@ -168,10 +170,10 @@ class _Rounds:
         # The first level must include the engine.
         self._round(Rig.calm, by_engine=True)
         for count, fault in enumerate(self._deck(SURVIVABLE)):
-            if self._calls >= (len(self.levels) + 1) * _FIRST_LEVEL_SHARE * total:
-                self._measure()
             if count >= len(SURVIVABLE) and self._calls >= total:
                 break
+            if self._calls >= (len(self.levels) + 1) * _FIRST_LEVEL_SHARE * total:
+                self._measure()
             self._round(fault)
         for _ in range(3):
             if self.audit.hurt:
@@ -222,6 +224,8 @@ class _Rounds:
         return not self._db.row("SELECT 1 FROM queue")
 
     def _measure(self) -> None:
+        if self._order.calls >= LEAST_FOR_GROWTH:
+            time.sleep(_REST_S)
         self.levels.append(level := Level.of(self._rig.served.process.pid, self._calls))
         breaches = sum(map(len, self.audit.breaches.values()))
         print(

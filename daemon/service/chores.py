@@ -10,6 +10,7 @@ from dialproof.daemon.runs.rerun import rerun_waiting
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.scheduler.firing import Scheduler
 from dialproof.daemon.service.housekeeping import Housekeeper
+from dialproof.daemon.service.memory import give_back_memory
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ def chores(station: Station) -> list[Chore]:
         # One line for each.
         Chore("schedules", 2, Scheduler(station).tick),
         Chore("housekeeping", 5, Housekeeper(station)),
+        Chore("memory", 5, give_back_memory),
         Chore("rerun", 1, lambda: rerun_waiting(station)),
         Chore("alerts", 1, lambda: read_news(station)),
         Chore("watch", 5, Watch(station)),
