@@ -45,7 +45,7 @@ done
 
 # The daemon reads its models and voices at the start.
 if [ -d /run/systemd/system ]; then
-    systemctl try-restart dialproof
+    systemctl try-restart dialproof || true
     if ! systemctl is-active --quiet dialproof; then
         echo "dialproof $offered is installed, but not running. See: journalctl -u dialproof" >&2
         exit 3

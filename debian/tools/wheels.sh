@@ -1,5 +1,7 @@
 #!/bin/sh
 # wheels.sh LOCK FOLDER: fills FOLDER with the wheels of LOCK. It downloads only when LOCK changes.
+# To renew build.lock or piper.lock, pipe `setuptools` or `piper-tts` into
+# `uv pip compile - --generate-hashes --python-version 3.11 --no-header --no-annotate`.
 set -eu
 lock=$1 folder=$2
 tools=$(dirname "$0")
