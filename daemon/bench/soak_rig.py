@@ -6,7 +6,7 @@ import os
 import random
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,27 @@ def faketime_library() -> Path:
     if library := next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None):
         return library
     raise TesterError("The soak moves the daemon's clock with libfaketime. Install that package.")
+
+
+@contextlib.contextmanager
+def full_disk(folder: Path, leave_bytes: int = 0) -> Iterator[None]:
+    """Only for a small disk of our own."""
+    filler = folder / "filler"
+    try:
+        with filler.open("wb") as file:
+            size, step = 0, 2**26
+            while step >= 4096:
+                try:
+                    os.posix_fallocate(file.fileno(), size, step)
+                    size += step
+                except OSError as exc:
+                    if exc.errno != errno.ENOSPC:
+                        raise
+                    step //= 2
+            file.truncate(max(0, size - leave_bytes))
+        yield
+    finally:
+        filler.unlink()
 
 
 @dataclass
@@ -141,21 +162,8 @@ class Rig:
     def _while_full(self, action: Callable[[], object]) -> None:
         # The write-ahead log has spare room of its own.
         self._db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
-        filler = self._box.data_dir / "filler"
-        try:
-            with filler.open("wb") as file:
-                size, step = 0, 2**26
-                while step >= 4096:
-                    try:
-                        os.posix_fallocate(file.fileno(), size, step)
-                        size += step
-                    except OSError as exc:
-                        if exc.errno != errno.ENOSPC:
-                            raise
-                        step //= 2
+        with full_disk(self._box.data_dir):
             action()
-        finally:
-            filler.unlink()
 
 
 Fault = Callable[[Rig], Harm]
