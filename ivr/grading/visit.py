@@ -18,6 +18,8 @@ from dialproof.ivr.text.expected import Difference, Judgement, Match, Word
 
 _STATUS: dict[Match, Status] = {"match": "passed", "unsure": "unsure", "mismatch": "failed"}
 _MOST_STRAYS = 2
+# How far back from the end of a hold another node's prompt is looked for.
+_MOST_SENTENCES = 8
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,8 @@ class Grader:
                 visit.heard = text_of([w for w in heard.words if w.end_sample > share.start_sample])
                 visit.end_sample = heard.audio.end_sample
                 self.misrouted(visit, bearings.elsewhere, previous, share)
+            elif share.due.step.node.hold:
+                self._check_exit(visit, share, heard)
         # A paraphrase within the threshold is no pass when another node says just that.
         elif bearings.elsewhere and (visit.status == "unsure" or (visit.score or 1) < 1):
             visit.status, visit.heard_node = "unsure", bearings.elsewhere.id
@@ -131,6 +135,20 @@ class Grader:
         elif other.id in after_time_out(self.flow, previous):
             visit.key_ignored = True
             visit.why += f" {what} may have had no effect, as no input leads there too."
+
+    def _check_exit(self, visit: Visit, share: Share, heard: Heard) -> None:
+        """A prompt that is nothing like a hold's sequel is shared out to the hold, and fails it."""
+        step = share.due.step
+        pauses = [p.start_sample for p in heard.pieces if p.start_sample > share.start_sample]
+        for start in pauses[-_MOST_SENTENCES:]:
+            said = [word for word in heard.words if word.end_sample > start + MARGIN]
+            other = node_by_words(self.flow, step.context, said, 0, None) if said else None
+            if other and other.id not in (step.node.id, step.node.auto_advance_to):
+                at = f"{seconds(start + MARGIN):.1f} s"
+                visit.fail("routing", f"The hold at {visit.node!r} led to {other.id!r}, at {at}.")
+                visit.heard_node, visit.heard = other.id, text_of(said)
+                visit.end_sample = heard.audio.end_sample
+                return
 
     def _by_words(self, visit: Visit, share: Share, heard: Heard, recogniser: Recogniser) -> None:
         # Every saying counts: what passes for a repeat may be an added option.

@@ -94,7 +94,7 @@ def test_an_optional_prompt_must_be_right_when_it_is_played():
     [
         ("Your balance is {v:money}.", {"min": 20, "max": 30, "example": "25.50"}, "25.50"),
         ("You have {v:number} new messages.", {"equals": "42"}, "42"),
-        ("Your payment is due on {v:date}.", {}, "03-03"),
+        ("Your payment is due on {v:date}.", {"example": "March 5th"}, "03-05"),
         ("We open at {v:time} tomorrow.", {}, "09:30"),
     ],
 )
@@ -103,6 +103,14 @@ def test_a_slot_is_captured(prompt, rule, value):
     (visit,) = dial(flow, model=WHISPER).call.walk
     assert visit.status == "passed" and value in visit.captured[0].value
     assert not visit.approvable
+
+
+@pytest.mark.parametrize("said, is_blamed", [("March 3rd", False), ("March 5th", True)])
+def test_a_slot_that_is_only_misheard_is_not_blamed(said, is_blamed):
+    # Whisper takes this voice's "third" for "fourth".
+    rule = {"equals": "March 3rd", "example": said}
+    flow = flow_of([end("says", "Your payment is due on {v:date}.", prompt_variables={"v": rule})])
+    assert (dial(flow, model=WHISPER).verdicts == ["fail"]) == is_blamed
 
 
 def test_a_slot_outside_its_range_fails():
@@ -164,6 +172,16 @@ def test_the_limit_of_a_hold_does_not_count_the_ringing_before_it():
 def test_a_wrong_prompt_in_or_after_a_hold(node):
     done = dial(queue(30), Faults(recording={node: "conf-now-muted"}), Habits(hold_s=8))
     assert done.faults == [(node, "wording")]
+
+
+@pytest.mark.parametrize("other", ["please-try-call-later", "vm-review"])
+def test_a_hold_that_ends_in_the_wrong_place(other):
+    held = says("queue", "queue-youarenext", hold={"max_seconds": 30}, auto_advance_to="saved")
+    edges = [edge("main", "queue", "1"), edge("main", "other", "2")]
+    flow = flow_of([MAIN, held, SAVED, ends("other", other)], edges)
+    done = dial(flow, Faults(misroute={"saved": "other"}), Habits(hold_s=8), paths=[0])
+    fault = done.call.first_divergence
+    assert (fault.kind, fault.heard_node) == ("routing", "other"), done
 
 
 def test_words_added_after_the_last_announcement(tmp_path):
