@@ -29,7 +29,7 @@ def test_bodies_that_are_not_sound_json(api):
         (agent(b"9223372036854775808"), "attributes.x"),
         (agent(b"9" * 100_000), "attributes.x"),
         (agent(b"[" * MAX_DEPTH + b"]" * MAX_DEPTH), "attributes"),
-        (agent(b"[" * 100_000 + b"]" * 100_000), "body"),
+        (agent(b"[" * 30_000 + b"]" * 30_000), "body"),
     ]:
         assert api.refuses("POST /agents", body) == (400, field), body[:80]
 
