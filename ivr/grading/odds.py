@@ -49,7 +49,8 @@ def _is_guesswork(comparison: Comparison, span: Span) -> bool:
 
 def _weighed(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
     if span.kind is Kind.SLOT:
-        return "unsure" if evidence.agrees else "mismatch"
+        # A value is never passed on odds alone, but neither is the menu blamed on thin ones.
+        return "unsure" if evidence.agrees or _under(evidence, 3) else "mismatch"
     if span.kind is Kind.REWORDED:
         # Hearing the same rewording twice confirms it, and leaves it to the threshold.
         slip = 4 if span.heard else 0

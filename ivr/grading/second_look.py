@@ -13,6 +13,7 @@ from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.ports import Recogniser
 from dialproof.ivr.text.meaning import REVERSALS, SLIPS, Kind
 from dialproof.ivr.text.normal import spoken
+from dialproof.ivr.text.slots import Slot
 from dialproof.ivr.text.sounds import sound_of
 from dialproof.ivr.text.spans import Comparison, Span
 from dialproof.ivr.text.spelling import corrected
@@ -145,19 +146,29 @@ def _edges(comparison: Comparison, window: range) -> tuple[int, int]:
 def _contest(comparison: Comparison, window: range, span: Span) -> list[list[str]]:
     """The window as heard, then with the span put right in each likely spelling. Or nothing."""
     heard = comparison.heard
-    if span.kind is Kind.SLOT or max(len(span.heard), len(span.expected)) > _MOST_WEIGHED_TOKENS:
+    written = _due(comparison, span)
+    if written is None or max(len(span.heard), len(span.expected)) > _MOST_WEIGHED_TOKENS:
         return []
     first, last = heard.offsets[window.start], heard.offsets[window.stop] - 1
     start, end = (min(max(at, first), last) for at in heard.characters(span.heard))
     before, after = heard.text[first:start], heard.text[end:last]
-    written = comparison.written(span.expected)
     language = comparison.expected.language
     said = " ".join(corrected(word, language) for word in spoken(written, language))
     spellings = {written, said, said.capitalize()}
-    if all(token.text.isdigit() for token in comparison.wanted(span.expected)):
-        spellings.add("".join(token.text for token in comparison.wanted(span.expected)))
+    wanted = comparison.wanted(span.expected)
+    if span.kind is not Kind.SLOT and all(token.text.isdigit() for token in wanted):
+        spellings.add("".join(token.text for token in wanted))
     texts = [heard.text[first:last], *(f"{before} {each} {after}" for each in sorted(spellings))]
     return [[_tidy(text) for text in texts]] if window else []
+
+
+def _due(comparison: Comparison, span: Span) -> str | None:
+    """What should have been said there. Of a slot, that is known only if it must equal a value."""
+    if span.kind is not Kind.SLOT:
+        return comparison.written(span.expected)
+    slots = comparison.items[span.expected.start : span.expected.stop]
+    rules = (comparison.expected.rules.get(s.name) for s in slots if isinstance(s, Slot))
+    return next((rule.equals for rule in rules if rule and span.heard), None)
 
 
 def _tidy(text: str) -> str:

@@ -117,7 +117,7 @@ WORDS = flow_of(
     [("billing", "billing"), ("help me", "support"), ("pineapple", "main"), ("sales", "main")],
 )
 def test_hears_keywords_in_each_voice_on_a_poor_line(speaker, word, reached):
-    call = PhoneSystem(WORDS, flite(), callers=[flite("rms")]).call("100")
+    call = PhoneSystem(WORDS, flite(), callers=[flite("slt")]).call("100")
     spoken = join([silence(30037), flite(speaker).speak(word) // 2, silence(14000)])
     noisy = to_pcm(np.random.default_rng(1).normal(spoken, 50))
     play(call, wire.MU_LAW.decode(wire.MU_LAW.encode(noisy)))
