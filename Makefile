@@ -51,7 +51,7 @@ demo: setup
 # Tests that run by the clock mostly wait, and must not share the processor with those that work.
 test: setup test-packages
 	$(BIN)/pytest -q -m "not realtime" -n logical --dist worksteal
-	$(BIN)/pytest -q -m realtime -n 4 --dist worksteal
+	$(BIN)/pytest -q -m realtime -n 5 --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .
