@@ -62,11 +62,16 @@ def judged(record: CallRecord, measured: Measured) -> tuple[Verdict, str]:
     return verdict_of(record, missed)
 
 
-def keep_audio(station: Station, notes: list[str], recording: Recording | None) -> str | None:
-    """Under a new name, so that a result being replaced keeps its own until the end."""
+def keep_audio(
+    station: Station, call_id: str, notes: list[str], recording: Recording | None
+) -> str | None:
+    """Under a new name, so that a result being replaced keeps its own until the end.
+
+    The name begins with the call's id, which tells housekeeping whose it is before any row does.
+    """
     if recording is None or not len(recording.received):
         return None
-    name = f"{AUDIO}/{stamp()[:10]}/{uuid.uuid4().hex}.wav"
+    name = f"{AUDIO}/{stamp()[:10]}/{call_id}-{uuid.uuid4().hex[:12]}.wav"
     try:
         save_recording(station.data_dir / name, recording)
     except OSError as exc:

@@ -220,7 +220,7 @@ class Placed:
     def _store(self, ended: Ended, entries: list[Entry], recording: Recording | None) -> None:
         """The call first, so that no fault in drafting can lose it."""
         db, call_id, call = self._station.db, str(self.call_id), self._call
-        audio = keep_audio(self._station, ended.notes, recording)
+        audio = keep_audio(self._station, call_id, ended.notes, recording)
         center.end_call(
             db,
             call_id,

@@ -87,7 +87,9 @@ class Simulating:
                 record, recording = await self._dial(path, hours, tried)
         except DialproofError as exc:
             record = not_dialled(path, str(exc), is_fault=True)
-        audio = await asyncio.to_thread(keep_audio, self.station, record.notes, recording)
+        audio = await asyncio.to_thread(
+            keep_audio, self.station, self.job.simulation_id, record.notes, recording
+        )
         call = Call(began, hours, record, measure(self.shared.configuration, hours, record), audio)
         # What was heard stays out of the log.
         fault = record.first_divergence

@@ -141,14 +141,11 @@ class Round:
     def _survey(self) -> Generator[None, None, tuple[list[_Item], list[_Item]]]:
         """Finds recordings and test folders, and removes what a crash left behind."""
         data, settled = self._station.data_dir, stamp(self._now - _GRACE)
-        # A simulation's first recording has no row until its last redial is over.
-        sql = "SELECT min(+update_time) FROM simulations WHERE status = 'IN PROGRESS'"
-        settled = min(settled, self._db.rows(sql)[0][0] or settled)
         recordings, folders = [], []
         for day in _folders(data / AUDIO):
             found, others = _contents(day)
             for item in found:
-                if item.time < settled and not (self._owner(item.path) or self._is_live(item.path)):
+                if item.time < settled and self._is_stray(item.path):
                     with _or_go_on():
                         remove_recording(item.path)
                         self.removed["stray files"] += 1
@@ -156,7 +153,7 @@ class Round:
                     recordings.append(item)
                 yield
             for item in others:
-                if item.path.suffix == ".tmp" and item.time < settled:
+                if item.path.suffix == ".tmp" and item.time < settled and self._is_stray(item.path):
                     with _or_go_on():
                         item.path.unlink(missing_ok=True)
                         self.removed["stray files"] += 1
@@ -176,6 +173,17 @@ class Round:
 
     def _is_idle(self, run_id: str | None) -> bool:
         return bool(self._db.row(f"SELECT 1 FROM runs WHERE id = ? AND {_IDLE_RUNS}", (run_id,)))
+
+    def _is_stray(self, path: Path) -> bool:
+        """A recording has no row until its call's last redial is over, whatever any clock says."""
+        call_id = path.name.lstrip(".").partition("-")[0]
+        # In this order, since a call stops being under way as its row is stored.
+        under_way = self._db.row(
+            "SELECT 1 FROM queue WHERE simulation_id = ?1 AND started "
+            "UNION ALL SELECT 1 FROM live_calls WHERE id = ?1 AND ending IS NULL",
+            (call_id,),
+        )
+        return not (under_way or self._owner(path) or self._is_live(path))
 
     def _is_live(self, path: Path) -> bool:
         return is_live_recording(self._db, str(path.relative_to(self._station.data_dir)))

@@ -21,7 +21,7 @@ def check_new(target: Path, example: str) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a name to write to, which becomes `path` once it is on the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = path.with_name(f".{path.name[:40]}-{uuid.uuid4().hex}.tmp")
     try:
         yield draft
         _sync(draft)

@@ -171,7 +171,7 @@ def test_a_fault_of_our_own_hangs_up(monkeypatch):
 
 def stored_call(station, text="hello"):
     call_id = center.begin_call(station.db, NUMBER, text, text)
-    audio = keep_audio(station, [], Recording(*[np.ones(800, np.int16)] * 3))
+    audio = keep_audio(station, "call", [], Recording(*[np.ones(800, np.int16)] * 3))
     entries = [Entry(kind="heard", start_sample=0, end_sample=800, text=text)]
     center.end_call(station.db, call_id, entries, ending=text, audio=audio)
     center.note_call(station.db, call_id, None, [text])

@@ -31,7 +31,7 @@ class History:
         configuration = load_configuration(self.db, job.configuration_id)
         walk = [Visit(node="main", expected="Hello", status=f"{verdict}ed")]
         record = CallRecord(path=["main"], inputs=[], walk=walk, verdict=verdict, notes=notes)
-        audio = keep_audio(self.station, record.notes, self.recording(seconds))
+        audio = keep_audio(self.station, "call", record.notes, self.recording(seconds))
         measured = measure(configuration, "open", record)
         call = Call(datetime.now(UTC), "open", record, measured, audio)
         finish(self.station, job, configuration, [call])

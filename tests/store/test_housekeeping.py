@@ -6,6 +6,7 @@ import pytest
 from dialproof.config.serve import Housekeeping
 from dialproof.daemon.alerts.book import list_alerts, snooze
 from dialproof.daemon.alerts.ledger import Fault, close_alert, raise_alert
+from dialproof.daemon.runs.finish import keep_audio
 from dialproof.daemon.runs.queue import Turns, end_interrupted
 from dialproof.daemon.runs.resimulate import resimulate
 from dialproof.daemon.service.chores import chores
@@ -83,9 +84,11 @@ def test_work_in_progress_is_spared_and_costs_no_results(history):
     history.db.execute(sql, (waiting,))
     active, large = history.run(["pass"], days_ago=900, seconds=60)
     job = Turns().claim(history.db, lambda lines: True)
-    began = stamp(datetime.now(UTC) - timedelta(days=2))
-    history.db.update("simulations", job.simulation_id, update_time=began)
-    first_attempt = history.file("audio/2020-01-01/first.wav", days_ago=1)
+    # By the disk's clock, it is older than its call.
+    first_attempt = history.data / keep_audio(
+        history.station, job.simulation_id, [], history.recording()
+    )
+    history.age(40, first_attempt)
     tidy(history, max_size_mb=1)
     assert history.run_ids() == [ended, rerunning, active]
     assert all(path.exists() for path in (*needed, *large, first_attempt))
