@@ -50,7 +50,10 @@ def _is_guesswork(comparison: Comparison, span: Span) -> bool:
 def _weighed(comparison: Comparison, span: Span, evidence: Evidence) -> Match:
     if span.kind is Kind.SLOT:
         # A value is never passed on odds alone, but neither is the menu blamed on thin ones.
-        return "unsure" if evidence.agrees or _under(evidence, 3) else "mismatch"
+        # Odds count for less where the engine guessed at the value, and then heard another.
+        words = comparison.heard.words_of(span.heard) if span.heard else []
+        is_guess = not evidence.steady and any(word.confidence < _GUESSED for word in words)
+        return "unsure" if evidence.agrees or _under(evidence, 9 if is_guess else 3) else "mismatch"
     if span.kind is Kind.REWORDED:
         # Hearing the same rewording twice confirms it, and leaves it to the threshold.
         slip = 4 if span.heard else 0
