@@ -1,5 +1,6 @@
 """A USB cellular modem, with one serial port for commands and another for audio."""
 
+import asyncio
 import re
 from typing import Literal
 
@@ -14,6 +15,7 @@ from dialproof.ivr.errors import InputError
 
 # A string that ends in # is a service code, which could divert the SIM's calls or lock it.
 _NUMBER = re.compile(r"\+?[0-9*#]*[0-9]")
+_DRAIN_S, _DRAIN_TRIES = 0.05, 10
 _HANG_UP_S = 5.0
 
 
@@ -58,10 +60,21 @@ class CellularModem(ModemLine):
             )
         assert self._dialect
         await check_service(self._at)
+        await self._drain_audio()
         self._audio = CallAudio()
         self._audio.outbox.relays_keys = self.relays_keys
         self._call = CellularCall(self._at, self._audio_port, self._audio, self._dialect)
         await self._call.start(text)
+
+    async def _drain_audio(self) -> None:
+        """Half a sample left over from the last call would turn all of the next into noise."""
+        late: list[bytes] = []
+        self._audio_port.on_data = late.append
+        for _ in range(_DRAIN_TRIES):
+            late.clear()
+            await asyncio.sleep(_DRAIN_S)
+            if not late:
+                return
 
     async def _go_on_hook(self) -> None:
         assert self._dialect and self._call
