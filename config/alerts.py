@@ -27,7 +27,7 @@ def _web_address(url: str) -> str:
     return url
 
 
-_Url = Annotated[str, Field(max_length=2000), AfterValidator(_web_address)]
+Url = Annotated[str, Field(max_length=2000), AfterValidator(_web_address)]
 _Port = Annotated[StrictInt, Field(ge=1, le=65535)]
 _Host = Annotated[
     str,
@@ -43,7 +43,7 @@ _Mailbox = Annotated[
         'one plain address, such as "noc@example.com"',
     ),
 ]
-_Secret = Annotated[str, shaped(r"[0-9A-Za-z_]{1,64}", "a secret's name: letters, digits and _")]
+SecretName = Annotated[str, shaped(r"[0-9A-Za-z_]{1,64}", "a secret's name: letters, digits and _")]
 
 
 class Channel(Table):
@@ -59,7 +59,7 @@ class Email(Channel):
     security: Annotated[Literal["starttls", "tls", "none"], Lower] = "starttls"
     ca_file: File | None = None
     user: Annotated[str, shaped(r"[ -~]{1,255}", "plain ASCII on one line")] | None = None
-    password_secret: _Secret | None = None
+    password_secret: SecretName | None = None
     sender: _Mailbox
     to: tuple[_Mailbox, ...] = Field(min_length=1, max_length=50)
 
@@ -74,8 +74,8 @@ class Email(Channel):
 
 class Webhook(Channel):
     name: Text = "webhook"
-    url: _Url
-    token_secret: _Secret | None = None
+    url: Url
+    token_secret: SecretName | None = None
     ca_file: File | None = None
 
 

@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from dialproof.config.alerts import Alerts
+from dialproof.config.llm import Llm
 from dialproof.config.serve import Housekeeping, Serve
 from dialproof.config.table import File, Lower, Table, Text, beside_the_file, shaped
 
@@ -181,6 +182,7 @@ class Settings(Table):
     dialling: Dialling = Dialling()
     serve: Serve = Serve()
     alerts: Alerts = Alerts()
+    llm: Llm = Llm()
     housekeeping: Housekeeping = Housekeeping()
     lines: tuple[Annotated[LineSettings, Field(discriminator="kind")], ...] = Field(
         default=(), validation_alias="line", max_length=1000

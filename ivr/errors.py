@@ -21,3 +21,7 @@ class LineError(TesterError):
 
 class EngineError(TesterError):
     """A speech engine or voice is missing, or failed."""
+
+
+class ModelError(TesterError):
+    """The language model did not answer, or its answer cannot be read."""

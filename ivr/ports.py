@@ -1,12 +1,18 @@
 """The small protocols that drivers fill."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from pydantic import BaseModel
 
 from dialproof.ivr.audio.frame import Frame
 from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.dialling.cleared import Cleared
+from dialproof.ivr.record.conversation import EndReason, Turn
 from dialproof.ivr.text.expected import Word
+
+M = TypeVar("M", bound=BaseModel)
 
 
 class Line(Protocol):
@@ -73,3 +79,34 @@ class Recogniser(Protocol):
 class Voice(Protocol):
     def speak(self, text: str) -> Pcm:
         """Blocks. Failures raise EngineError."""
+
+
+class AgentFault(Exception):
+    """The agent under test broke the conversation. That fails the call."""
+
+    def __init__(self, why: str, end_reason: EndReason = "AGENT_DISCONNECTED") -> None:
+        super().__init__(why)
+        self.end_reason = end_reason
+
+
+@dataclass(frozen=True)
+class Reply:
+    turns: list[Turn]
+    # It will not go on until its tool calls have their results.
+    awaits_tools: bool = False
+    is_last: bool = False
+
+
+class Chat(Protocol):
+    """One text conversation. The agent's faults raise AgentFault, and ours TesterError."""
+
+    async def open(self) -> list[Turn]:
+        """Start the session. Returns the greeting, if there is one."""
+
+    async def send(self, turns: Sequence[Turn]) -> Reply:
+        """`turns` is the whole conversation so far."""
+
+
+class LanguageModel(Protocol):
+    async def answer(self, orders: str, material: str, shape: type[M], max_tokens: int = 600) -> M:
+        """Raises ModelError unless the whole answer has that shape."""

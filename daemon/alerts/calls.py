@@ -26,6 +26,8 @@ class Hearing:
 
     def note(self) -> None:
         self._nodes()
+        if self._record.conversation:
+            self._conversation()
         # A call that we cut short, or could not follow, has no value worth waking anyone for.
         if self._record.verdict in ("pass", "fail") and not self._record.tester_fault:
             outputs = outputs_of(self.witness.station.db, self.witness.simulation.id)
@@ -57,17 +59,28 @@ class Hearing:
 
     def _route(self, length: int | None = None) -> Route:
         steps, flow_metric_id = self._steps[:length], self.counted.flow_metric_id
-        name = digest(flow_metric_id, steps)
         # Out of hours, calls take that flow's paths in turn, whatever their test case.
         script = script_of(self.witness.simulation.test_case) if self._is_open else None
+        name = digest(flow_metric_id, steps if flow_metric_id else script)
         return Route(name, script, flow_metric_id, tuple(node for _, node in steps))
 
     def _shown(self, length: int | None = None) -> str:
+        if self._record.conversation:
+            return f"Test case: {self.witness.simulation.test_case.input_str[:_QUOTED]}"
         (_, first), *rest = self._steps[:length]
         steps = (
             f" > {node}" if key is None else f" [{key or 'wait'}] {node}" for key, node in rest
         )
         return f"Route: {first}{''.join(steps)}"
+
+    def _conversation(self) -> None:
+        """An agent that stops answering is one fault, whichever cases meet it."""
+        if self._record.verdict == "fail":
+            why, shown = self._record.why, self._shown()
+            fault = Fault(self._agent_id, "hangup", "", self.agent_name, why, shown)
+            self.witness.wrong(fault, self._route())
+        elif self._record.verdict == "pass":
+            self.witness.right((self._agent_id, "hangup", ""), self._route())
 
     def _nodes(self) -> None:
         sql = "SELECT subject FROM alerts WHERE agent_id = ? AND state = 'open'"
@@ -137,7 +150,8 @@ class Hearing:
     def _route_of_path(self) -> Route:
         """The same whether or not the call got to the end."""
         route, record = self._route(), self._record
-        return replace(route, name=digest(route.flow_metric_id, record.path, record.inputs))
+        name = digest(route.flow_metric_id, record.path, record.inputs)
+        return replace(route, name=name) if route.flow_metric_id else route
 
     def _measured(
         self, metric_id: str, outputs: dict[str, MetricOutput]

@@ -72,7 +72,7 @@ def _read(station: Station, run_id: str, simulation_id: str | None) -> None:
 def _note_standing(db: Database, run: sqlite3.Row) -> None:
     sql = "SELECT DISTINCT verdict FROM simulations WHERE run_id = ? AND mutation_id IS NULL"
     verdicts = {verdict for (verdict,) in db.rows(sql, (run["id"],))}
-    if verdicts & {"fail", "error", "unsure"}:
+    if verdicts & {"fail", "error", "unsure", "skipped"}:
         verdict = "fail" if "fail" in verdicts else "unsure"
     elif verdicts == {"pass"}:
         verdict = "pass"

@@ -17,6 +17,7 @@ from dialproof.daemon.store.kinds import (
 )
 from dialproof.daemon.store.resources import Template, TestCase
 from dialproof.ivr.flow.model import Flow
+from dialproof.ivr.metrics.definition import ASSERTIONS, BEHAVIOURS
 
 
 def digest(*parts: object) -> str:
@@ -25,7 +26,11 @@ def digest(*parts: object) -> str:
 
 def script_of(case: TestCase) -> str:
     """Names a path by what is dialled, so it stays the same in a test set generated again."""
-    return digest([turn.turn for turn in case.script_turns], case.expected_nodes)
+    script = [turn.turn for turn in case.script_turns]
+    if script and not (case.assertions or case.attributes):
+        return digest(script, case.expected_nodes)
+    # Such cases may share their lines, and differ in what they ask.
+    return digest(script, case.expected_nodes, case.input_str)
 
 
 def scheduled_templates(db: Database, *, paused_too: bool = False) -> dict[str, Template]:
@@ -50,7 +55,8 @@ class Watched:
         self._db = db
         self._flows: dict[str, Flow | None] = {}
         self.scripts: set[str] = set()
-        self.metric_ids: set[str] = set()
+        # A case's own assertions and behaviours apply without being named.
+        self.metric_ids: set[str] = {ASSERTIONS, BEHAVIOURS}
         if not (agent := AGENTS.find(db, agent_id)):
             return
         if opening := agent.fields.metadata.opening_hours:

@@ -1,9 +1,9 @@
-"""`dialproof agents`: the phone systems to test."""
+"""`dialproof agents`: the phone systems and agents to test."""
 
 from dialproof.daemon.cli.flags import TAG, Data, Flag
 from dialproof.daemon.cli.resources import Resource
 from dialproof.daemon.store.kinds import AGENTS, METRICS
-from dialproof.daemon.store.resources import number_fields
+from dialproof.daemon.store.resources import CHAT, number_fields
 
 _HOURS = "metadata.opening_hours"
 
@@ -12,12 +12,18 @@ def _opening_hours(lines: list[str]) -> Data:
     return {f"{_HOURS}.open": lines} if lines else {_HOURS: None}
 
 
+def _chat(url: str | None) -> Data:
+    return {"model_type": CHAT if url else None, "metadata.chat_endpoint": url}
+
+
 command = Resource(
     AGENTS,
-    "Manage the phone systems to test.",
+    "Manage the phone systems and agents to test.",
     ('"Main line"', "--number 5550100", "--line modem1"),
     [
         Flag("--number", number_fields, "The number, extension or sip: address to dial.", "N"),
+        Flag("--chat", _chat, "The address of a chat agent, in place of a number.", "URL"),
+        Flag("--prompt", "prompt", "Its prompt, which each run records the version of."),
         Flag("--line", "metadata.lines", "Dial only on this line.", "NAME", multiple=True),
         Flag("--model", "metadata.model", "A model's name or folder, or `none`.", "M"),
         Flag("--fast/--no-fast", "metadata.fast", "Hear a long prompt once, then type ahead."),
@@ -29,8 +35,10 @@ command = Resource(
         TAG,
     ],
     {
-        "Number": lambda db, agent: agent.fields.number,
-        "Lines": lambda db, agent: ", ".join(agent.fields.metadata.lines) or "any",
+        "Number": lambda db, agent: agent.fields.address,
+        "Lines": lambda db, agent: (
+            "" if agent.fields.is_chat else ", ".join(agent.fields.metadata.lines) or "any"
+        ),
         "Tags": lambda db, agent: ", ".join(agent.fields.tags),
     },
 ).group()

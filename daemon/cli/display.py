@@ -23,7 +23,7 @@ from dialproof.ivr.record.run import RunRecord
 _STYLES = {
     **dict.fromkeys(("pass", "passed"), "green"),
     **dict.fromkeys(("fail", "failed"), "bold red"),
-    **dict.fromkeys(("not_run", "not_visited"), "dim"),
+    **dict.fromkeys(("not_run", "not_visited", "skipped"), "dim"),
     "unsure": "yellow",
     "error": "magenta",
 }
@@ -116,7 +116,7 @@ def details_of(
 ) -> list[Text | Table]:
     """`shown` holds the faults that earlier calls have explained, and gains this one's."""
     details: list[Text | Table] = []
-    if call.verdict in ("fail", "unsure"):
+    if call.walk and call.verdict in ("fail", "unsure"):
         details.append(_walk(call))
     for visit in (visit for visit in call.walk if visit.status in ("failed", "unsure")):
         earlier = shown.setdefault((visit.node, visit.why), number)

@@ -1,5 +1,6 @@
 """`dialproof flow`: look at a flow without dialling."""
 
+import asyncio
 import json
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from dialproof.ivr.flow.paths import plan_paths
 
 @click.group("flow")
 def command() -> None:
-    """Check a flow file, or list its paths."""
+    """Check a flow file, list its paths, or draft one."""
 
 
 @command.command()
@@ -50,3 +51,25 @@ def paths(
             click.echo(f"{number:>3}. {path}")
     for note in plan.not_verified:
         click.echo(f"Not verified. {note}", err=True)
+
+
+@command.command()
+@click.argument("description")
+@click.option("--no-model", is_flag=True, help="Keep to the rules, even if there is a model.")
+@options.config
+def generate(description: str, no_model: bool, config_file: Path | None) -> None:
+    """Print a flow, drafted from a description in plain language.
+
+    Example: dialproof flow generate "Press 1 for sales or 2 for support"
+    """
+    # Only here, so that `flow check` starts quickly.
+    from dialproof.config.load import load_settings
+    from dialproof.daemon.cli.resources import say
+    from dialproof.daemon.service.describing import Description, draft_flow
+    from dialproof.daemon.store.errors import parse
+
+    asked = parse(Description, {"description": description, "use_model": not no_model})
+    drafted = asyncio.run(draft_flow(load_settings(config_file), asked))
+    click.echo(json.dumps(drafted.ivr_flow, indent=2))
+    for text in (*(f"Not understood: {text}" for text in drafted.not_understood), *drafted.notes):
+        say(text, err=True)

@@ -19,12 +19,16 @@ from dialproof.daemon.store.kinds import METRICS, TEST_CASES, TEST_SETS, Stored
 from dialproof.daemon.store.resources import TestSet
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.metrics.definition import (
+    BINARY,
+    CATEGORICAL,
+    COMPOSITE,
     END_REASON,
     IVR_FLOW_ADHERENCE,
     MEASUREMENTS,
-    EndReason,
+    NUMERICAL,
     Metric,
 )
+from dialproof.ivr.record.conversation import EndReason
 
 
 def _flow(path: Path) -> Data:
@@ -36,13 +40,28 @@ def _of_type(metric_type: str, field: str) -> Callable[[object], Data]:
     return lambda value: {"metric_type": metric_type, field: value}
 
 
+def _scale(text: str | None) -> Data:
+    least, _, most = (text or "").partition("..")
+    return {"metric_type": NUMERICAL, "min_value": least or None, "max_value": most or None}
+
+
+def _criteria(texts: list[str]) -> Data:
+    return {"metric_type": COMPOSITE, "criteria_source": "metric_metadata", "criteria": texts}
+
+
 def _target(text: str | None) -> Data:
+    if text and text.startswith("in "):
+        words = [word.strip() for word in text[3:].split(",")]
+        return {"target_condition": {"comparison_operator": "in", "target_values": words}}
     return {"target_condition": comparison("--target", text)}
 
 
 def _complete(station: Station, data: Data) -> None:
     if "metric_type" not in data:
-        raise InputError("Say what it measures: --flow, --measure, --regex, --pauses or --ends.")
+        raise InputError(
+            "Say what it measures: "
+            "--flow, --measure, --regex, --pauses, --ends, --judge or --criterion."
+        )
     if isinstance(flow := data.get("ivr_flow"), dict):
         data.setdefault("metric_name", flow.get("name"))
 
@@ -129,7 +148,16 @@ command = Resource(
             click.Choice(get_args(EndReason), case_sensitive=False),
             multiple=True,
         ),
-        Flag("--target", _target, 'The values that pass, such as "<= 2.5".'),
+        Flag("--judge", _of_type(BINARY, "prompt"), "A yes-or-no question for a language model."),
+        Flag(
+            "--category",
+            _of_type(CATEGORICAL, "categories"),
+            "With --judge: an answer that it may choose.",
+            multiple=True,
+        ),
+        Flag("--scale", _scale, "With --judge: it answers with a number.", "1..5"),
+        Flag("--criterion", _criteria, "What a language model must find true.", multiple=True),
+        Flag("--target", _target, 'The values that pass, such as "<= 2.5" or "in calm, warm".'),
         DESCRIPTION,
         TAG,
     ],

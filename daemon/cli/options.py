@@ -1,11 +1,12 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 
-def _pairs(_ctx: click.Context, _param: click.Parameter, items: tuple[str, ...]) -> dict[str, str]:
+def pairs(items: Sequence[str]) -> dict[str, str]:
     if bad := [item for item in items if "=" not in item]:
         raise click.BadParameter(f"write {bad[0]!r} as NAME=VALUE.")
     return dict(item.split("=", 1) for item in items)
@@ -18,7 +19,7 @@ context = click.option(
     "context",
     multiple=True,
     metavar="NAME=VALUE",
-    callback=_pairs,
+    callback=lambda _ctx, _param, items: pairs(items),
     help="Override a value of the flow's context. May repeat.",
 )
 cover_edges = click.option(

@@ -25,6 +25,7 @@ from dialproof.daemon.store.runs import (
     simulations_of,
 )
 from dialproof.ivr.audio.pcm import seconds
+from dialproof.ivr.record.conversation import Turn
 from dialproof.ivr.record.steps import steps_of
 
 
@@ -66,7 +67,11 @@ def print_runs(db: Database, runs: Iterable[Run]) -> None:
 
 
 def print_simulations(simulations: Iterable[Simulation]) -> None:
-    rows = ((s.id, outcome(s), s.title, s.why) for s in simulations)
+    def title(simulation: Simulation) -> str:
+        severity = simulation.test_case.severity
+        return simulation.title + (f" [{severity.lower()}]" if severity else "")
+
+    rows = ((s.id, outcome(s), title(s), s.why) for s in simulations)
     print_table(("Id", "Result", "Test case", "Why"), rows, empty="No simulations.")
 
 
@@ -74,16 +79,17 @@ def print_run(db: Database, run: Run) -> None:
     tested = load_configuration(db, run.configuration_id)
     agent, tags = tested.agent, f" Tags: {', '.join(run.tags)}." * bool(run.tags)
     say(f"Run {run.id}, made {local(run.create_time)}: {outcome(run)}.{tags}")
-    what = f"{tested.test_set.display_name}, flow version {run.flow_version}"
-    say(f"{agent.display_name} at {agent.number}; {what}.")
+    versions = {"flow": run.flow_version, "prompt": run.prompt_version}
+    what = "".join(f", {name} version {found}" for name, found in versions.items() if found)
+    say(f"{agent.display_name} at {agent.address}; {tested.test_set.display_name}{what}.")
     say("")
     print_simulations(simulations_of(db, run.id))
     say("")
     if isinstance(notes := tested.test_set.test_set_metadata.get("not_verified"), list):
         for note in notes:
             say(f"Not verified. {note}")
-    words = {"fail": "failed", "unsure": "unsure", "error": "tester error", "not_run": "not run"}
-    others = "".join(f", {n} {words[key]}" for key, n in run.verdicts.items() if key != "pass")
+    words = {"fail": "failed", "error": "tester error", "not_run": "not run"}
+    others = "".join(f", {n} {words.get(v, v)}" for v, n in run.verdicts.items() if v != "pass")
     say(f"{run.verdicts.get('pass', 0)} of {sum(run.statuses.values())} passed{others}.")
 
 
@@ -108,17 +114,34 @@ def print_outputs(db: Database, simulation_id: str) -> None:
         for o in outputs_of(db, simulation_id)
     )
     print_table(("Metric", "Status", "Value", "Target", "Why"), rows, empty="No metrics.")
+    if findings := [finding for o in outputs_of(db, simulation_id) for finding in o.findings]:
+        say("")
+        found = ((f.outcome, f.claim, f.evidence) for f in findings)
+        print_table(("Result", "Assertion", "Evidence"), found, empty="")
+
+
+def print_turns(turns: Iterable[Turn]) -> None:
+    for turn in turns:
+        if turn.content:
+            taken = turn.latency_seconds
+            who = "Agent: " if turn.role == "assistant" else "Caller:"
+            say(f"{who} {turn.content}" + ("" if taken is None else f"  ({taken * 1000:,.0f} ms)"))
+        for call in turn.tool_calls:
+            by = "" if call.result is None else f" -> {call.result} (from {call.answered_by})"
+            say(f"  tool: {call}{by}")
 
 
 def _print_attempt(station: Station, attempt: Attempt, *, is_alone: bool) -> None:
     record, console = attempt.record, Console(highlight=False)
-    where = (
-        f"{local(attempt.create_time)}, {record.line_seconds:.0f} s on {record.line or 'no line'}"
-    )
+    line = "" if record.is_text else f" on {record.line or 'no line'}"
+    where = f"{local(attempt.create_time)}, {record.line_seconds:.0f} s{line}"
     counts = " This one counts." * (attempt.counts and not is_alone)
     console.print()
     console.print(label(record.verdict), plain(f"Attempt {attempt.number}: {where}.{counts}"))
-    print_table(("At", "Step", "Result", "By", "Heard"), _steps(attempt), empty="")
+    if record.conversation:
+        print_turns(record.conversation.turns)
+    else:
+        print_table(("At", "Step", "Result", "By", "Heard"), _steps(attempt), empty="")
     for detail in details_of(record, attempt.number, {}):
         console.print(detail)
     if attempt.audio:

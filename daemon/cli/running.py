@@ -3,7 +3,7 @@
 import asyncio
 import signal
 from collections.abc import Coroutine
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 
@@ -11,7 +11,7 @@ from dialproof.ivr.record.call import Verdict
 
 T = TypeVar("T")
 
-EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "unsure": 3, "error": 3, "not_run": 3}
+EXIT_CODES: dict[Verdict, int] = {**dict.fromkeys(get_args(Verdict), 3), "pass": 0, "fail": 1}
 
 
 def run_calls(work: Coroutine[Any, Any, T]) -> T:

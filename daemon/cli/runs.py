@@ -179,7 +179,12 @@ def compare(before: str, after: str, as_json: bool, config_file: Path | None) ->
     print_table(("Change", "Test case", "Before", "After", "Why"), rows, empty="No test cases.")
     counts = (f"{n} {change.replace('_', ' ')}" for change, n in comparison.counts.items() if n)
     say("")
-    say(f"{', '.join(counts)}.{' The flow changed between the runs.' * comparison.flow_changed}")
+    changed = ["the flow"] * comparison.flow_changed + ["the prompt"] * comparison.prompt_changed
+    changed += comparison.agent_changes
+    say(
+        f"{', '.join(counts)}."
+        + f" Changed between the runs: {', '.join(changed)}." * bool(changed)
+    )
 
 
 def _side(side: Side | None) -> str:

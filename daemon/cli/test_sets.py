@@ -1,5 +1,6 @@
 """`dialproof test-sets`: groups of test cases."""
 
+from dialproof.daemon.cli.case_files import export, generate, import_file
 from dialproof.daemon.cli.flags import DESCRIPTION, TAG, Flag
 from dialproof.daemon.cli.resources import Resource, label_of
 from dialproof.daemon.store.database import Database
@@ -27,3 +28,5 @@ command = Resource(
         "Flow": _flow,
     },
 ).group()
+for each in (import_file, export, generate):
+    command.add_command(each)

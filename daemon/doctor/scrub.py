@@ -30,6 +30,7 @@ def shown_settings(settings: Settings) -> dict[str, Any]:
     shown = settings.model_dump(mode="json")
     for webhook in shown["alerts"]["webhook"]:
         webhook["url"] = _PATH_OF_URL.sub(rf"\1/{HIDDEN}", webhook["url"])
+    shown["llm"]["url"] = _PATH_OF_URL.sub(rf"\1/{HIDDEN}", settings.llm.url or "") or None
     for command in shown["alerts"]["command"]:
         program, *arguments = command["run"]
         # A whole command line may have been typed as the program.

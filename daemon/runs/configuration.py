@@ -10,10 +10,11 @@ from pydantic import BaseModel, ValidationError
 
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database
-from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.errors import Invalid, NotNow
 from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS, PERSONAS, TEST_SETS
 from dialproof.daemon.store.resources import Agent, Launch, Persona, TestSet
+from dialproof.drivers.chat.settings import web_address
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.model import Context, Flow
 from dialproof.ivr.flow.parse import FlowError, parse_flow
@@ -31,11 +32,13 @@ class Configuration(BaseModel):
     test_set: TestSet
     metrics: dict[str, Metric]
     # The metric whose flow the test cases walk, and those that hold the flows for other hours.
-    flow_metric_id: str
+    flow_metric_id: str | None = None
     other_flows: dict[str, Metric]
     settings: dict[str, Any]
 
     def flow_metric(self, hours: Hours) -> tuple[str, Metric]:
+        if self.flow_metric_id is None:
+            raise NotNow("This was a conversation with an agent, and walked no flow.")
         if hours == "open" or not (opening := self.agent.metadata.opening_hours):
             return self.flow_metric_id, self.metrics[self.flow_metric_id]
         return opening.metric_id(hours), self.other_flows[opening.metric_id(hours)]
@@ -45,7 +48,13 @@ class Configuration(BaseModel):
 
     @property
     def flow_version(self) -> str:
-        return flow_version(self.metrics[self.flow_metric_id])
+        return flow_version(self.metrics[self.flow_metric_id]) if self.flow_metric_id else ""
+
+    @property
+    def prompt_version(self) -> str | None:
+        prompt, label = self.agent.prompt, self.agent.metadata.prompt_version
+        digest = prompt and hashlib.sha256(prompt.encode()).hexdigest()[:12]
+        return " ".join(filter(None, (label, digest))) or None
 
     def save(self, db: Database) -> str:
         document = self.model_dump_json(exclude_none=True)
@@ -143,11 +152,35 @@ def resolve(station: Station, launch: Launch, mutation_id: str | None) -> Config
         raise Invalid(("mutation_ids", f"Mutation {mutation_id} belongs to another agent."))
     agent = overridden(agent, launch.config_overrides)
     agent = overridden(agent, mutation.config_overrides) if mutation else agent
+    metrics = _metrics(db, launch.metric_ids or agent.metric_ids, "metric_ids")
+    tested = Configuration(
+        dialproof=version("dialproof"),
+        agent=agent,
+        mutation_name=mutation.display_name if mutation else None,
+        persona=persona,
+        test_set=test_set,
+        metrics=metrics,
+        other_flows={},
+        settings={"llm": station.settings.llm.model_dump(mode="json", include={"model"})},
+    )
+    if agent.is_chat:
+        check_chat(agent, "agent_id")
+        return tested
     if not agent.number:
         raise Invalid(("agent_id", "The agent has no phone_number or metadata.extension to dial."))
     check_dialling(station, agent)
+    return _with_flows(station, tested)
 
-    metrics = _metrics(db, launch.metric_ids or agent.metric_ids, "metric_ids")
+
+def check_chat(agent: Agent, field: str = "metadata.chat_endpoint") -> None:
+    try:
+        web_address(agent.chat_url or "")
+    except ValueError as exc:
+        raise Invalid((field, f"A chat agent's chat_endpoint {exc}.")) from exc
+
+
+def _with_flows(station: Station, tested: Configuration) -> Configuration:
+    db, agent, test_set, metrics = station.db, tested.agent, tested.test_set, tested.metrics
     flows = [key for key, metric in metrics.items() if metric.is_flow]
     origin = METRICS.find(db, str(test_set.test_set_metadata.get("metric_id")))
     if origin and origin.fields.is_flow and (not flows or origin.id in flows):
@@ -162,19 +195,10 @@ def resolve(station: Station, launch: Launch, mutation_id: str | None) -> Config
     for metric in other_flows.values():
         # Found out now, not at closing time.
         flow_of(metric, agent.metadata.context)
-    return Configuration(
-        dialproof=version("dialproof"),
-        agent=agent,
-        mutation_name=mutation.display_name if mutation else None,
-        persona=persona,
-        test_set=test_set,
-        metrics=metrics,
-        flow_metric_id=flows[0],
-        other_flows=other_flows,
-        settings=station.settings.model_dump(
-            mode="json", include={"model", "tones", "dialling", "lines"}
-        ),
-    )
+    dialling = {"model", "tones", "dialling", "lines"}
+    settings = tested.settings | station.settings.model_dump(mode="json", include=dialling)
+    flow_fields = {"flow_metric_id": flows[0], "other_flows": other_flows}
+    return tested.model_copy(update={"metrics": metrics, "settings": settings, **flow_fields})
 
 
 def _metrics(db: Database, metric_ids: Sequence[str], field: str) -> dict[str, Metric]:

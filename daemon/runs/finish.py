@@ -2,17 +2,23 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
+from pydantic_core import to_json
+
 from dialproof.daemon.runs.configuration import Configuration
+from dialproof.daemon.runs.expectations import expectations_of, language_model
 from dialproof.daemon.runs.queue import Job, drop, settle_run, status_of
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database, new_id, stamp
 from dialproof.daemon.store.hours import Hours
+from dialproof.daemon.store.resources import TestCase
 from dialproof.daemon.store.results import remove_recording, save_recording
+from dialproof.ivr.metrics.assess import assess
 from dialproof.ivr.metrics.definition import Metric
-from dialproof.ivr.metrics.evaluate import Output, evaluate, latency_seconds, verdict_of
+from dialproof.ivr.metrics.evaluate import evaluate, latency_seconds
+from dialproof.ivr.metrics.output import Output, verdict_of
 from dialproof.ivr.metrics.transcript import end_reason
 from dialproof.ivr.record.call import CallRecord, Recording, Verdict
 
@@ -50,16 +56,28 @@ def measure(configuration: Configuration, hours: Hours, record: CallRecord) -> M
     return measured
 
 
+async def measure_all(
+    station: Station, configuration: Configuration, case: TestCase, hours: Hours, record: CallRecord
+) -> Measured:
+    """With the metrics that read the test case, or ask the language model."""
+    measured = dict(measure(configuration, hours, record))
+    for metric_id, metric in configuration.metrics.items():
+        if metric.is_assessed:
+            expected = expectations_of(configuration, case, hours)
+            output = await assess(metric, record, expected, language_model(station.settings))
+            measured[metric_id] = metric, _without_target(output, hours)
+    return measured
+
+
 def _without_target(output: Output, hours: Hours) -> Output:
-    if output.passed is not False:
+    if hours == "open" or output.passed is not False:
         return output
     why = f"{output.explanation} Its target is for opening hours, and this call expected {hours}."
-    return Output(output.status, output.value, None, why.strip())
+    return replace(output, passed=None, explanation=why.strip())
 
 
 def judged(record: CallRecord, measured: Measured) -> tuple[Verdict, str]:
-    missed = ((m.metric_name, o.explanation) for m, o in measured.values() if o.passed is False)
-    return verdict_of(record, missed)
+    return verdict_of(record, {key: (m.metric_name, o) for key, (m, o) in measured.items()})
 
 
 def keep_audio(
@@ -117,7 +135,8 @@ def _store(
             simulation_id=job.simulation_id,
             number=number,
             counts=call is result,
-            flow_metric_id=configuration.flow_metric(call.hours)[0],
+            flow_metric_id=configuration.flow_metric_id
+            and configuration.flow_metric(call.hours)[0],
             create_time=stamp(call.began),
             audio=call.audio,
             record=call.record.model_dump_json(exclude_defaults=True),
@@ -153,12 +172,14 @@ def store_outputs(db: Database, simulation_id: str, measured: Measured) -> None:
     for metric_id, (metric, output) in measured.items():
         db.execute(
             "INSERT INTO metric_outputs (id, simulation_id, metric_id, metric_name, status, "
-            "value, passed, explanation, create_time) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
+            "value, passed, explanation, create_time, findings) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
             "ON CONFLICT (simulation_id, metric_id) DO UPDATE SET "
-            "(metric_name, status, value, passed, explanation, create_time) = "
-            "(?4, ?5, ?6, ?7, ?8, ?9)",
+            "(metric_name, status, value, passed, explanation, create_time, findings) = "
+            "(?4, ?5, ?6, ?7, ?8, ?9, ?10)",
             (
                 *(new_id(26), simulation_id, metric_id, metric.metric_name),
                 *(output.status, output.value, output.passed, output.explanation, stamp()),
+                to_json(output.findings).decode(),
             ),
         )

@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterable, Sequence
 
 from dialproof.daemon.runs.configuration import Configuration, check_storable, resolve
+from dialproof.daemon.runs.expectations import check_case
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database, new_id, stamp
 from dialproof.daemon.store.errors import Invalid, parse
@@ -44,7 +45,7 @@ def launch_run(
     if (count := len(cases) * options.iteration_count * len(variants)) > MAX_SIMULATIONS:
         raise Invalid(("options", f"That is {count:,} calls; a run takes {MAX_SIMULATIONS:,}."))
     for configuration in variants.values():
-        check_cases(configuration, cases)
+        check_cases(station, configuration, cases)
 
     run_id, now = new_id(), stamp()
     common = {key: getattr(launch, key) for key in ("agent_id", "persona_id", "test_set_id")}
@@ -59,6 +60,7 @@ def launch_run(
             schedule_id=schedule_id,
             configuration_id=saved[None],
             flow_version=variants[None].flow_version,
+            prompt_version=variants[None].prompt_version,
             concurrency=options.concurrency,
             launch=launch.model_dump_json(exclude_none=True),
             **common,
@@ -153,11 +155,15 @@ def chosen_cases(db: Database, test_set_id: str, options: Options) -> list[Store
     return cases
 
 
-def check_cases(configuration: Configuration, cases: Iterable[Stored[TestCase]]) -> None:
-    flow = configuration.flow()
+def check_cases(
+    station: Station, configuration: Configuration, cases: Iterable[Stored[TestCase]]
+) -> None:
+    flow = configuration.flow() if configuration.flow_metric_id else None
     for case in cases:
         try:
-            path_of(flow, case.fields)
+            if flow:
+                path_of(flow, case.fields)
+            check_case(station, configuration, case.fields)
         except InputError as exc:
             raise Invalid(("test_set_id", f"Test case {case.id} cannot be run. {exc}")) from exc
 
@@ -165,10 +171,11 @@ def check_cases(configuration: Configuration, cases: Iterable[Stored[TestCase]])
 def enqueue(
     db: Database, simulation_id: str, configuration: Configuration, saved_as: str, case: str
 ) -> None:
+    lines = None if configuration.agent.is_chat else configuration.agent.metadata.lines
     db.execute(
         "INSERT INTO queue (simulation_id, run_id, configuration_id, test_case, lines, scheduled) "
         "SELECT id, run_id, ?, ?, ?, 0 FROM simulations WHERE id = ?",
-        (saved_as, case, json.dumps(configuration.agent.metadata.lines), simulation_id),
+        (saved_as, case, json.dumps(lines), simulation_id),
     )
 
 

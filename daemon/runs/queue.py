@@ -10,7 +10,7 @@ from dialproof.daemon.store.resources import Launch, TestCase
 from dialproof.daemon.store.runs import ACTIVE, Run, Status, count_simulations, get_run
 from dialproof.ivr.record.call import Verdict
 
-_WORST_FIRST: tuple[Verdict, ...] = ("fail", "error", "unsure", "not_run", "pass")
+_WORST_FIRST: tuple[Verdict, ...] = ("fail", "error", "unsure", "not_run", "skipped", "pass")
 # A long manual run must not stop the monitoring, so every fourth call may be a scheduled one.
 _MANUAL_IN_A_ROW = 3
 INTERRUPTED = "dialproof stopped during this call."
@@ -35,7 +35,8 @@ class Job:
     run_id: str
     configuration_id: str
     case: TestCase
-    lines: list[str]
+    # None for a chat, which needs no line.
+    lines: list[str] | None
     # None leaves it to the settings.
     redials: int | None
     is_resimulation: bool
@@ -49,7 +50,7 @@ class Turns:
         self._served = 0
         self._manual_in_a_row = 0
 
-    def claim(self, db: Database, can_start: Callable[[Sequence[str]], bool]) -> Job | None:
+    def claim(self, db: Database, can_start: Callable[[Sequence[str] | None], bool]) -> Job | None:
         """`can_start` is given the names of the lines that a call may use."""
         scheduled_first = self._manual_in_a_row >= _MANUAL_IN_A_ROW
         runs = db.rows(f"SELECT id, concurrency FROM runs WHERE status IN {ACTIVE}")

@@ -1,9 +1,10 @@
 """Evaluates metrics again from a stored call, with their latest definitions. Nothing is dialled."""
 
+import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 
 from dialproof.daemon.runs.configuration import (
     Configuration,
@@ -12,7 +13,7 @@ from dialproof.daemon.runs.configuration import (
     load_configuration,
 )
 from dialproof.daemon.runs.engines import shared_recogniser
-from dialproof.daemon.runs.finish import Measured, measure, store_outputs
+from dialproof.daemon.runs.finish import Measured, measure_all, store_outputs
 from dialproof.daemon.runs.launch import path_of
 from dialproof.daemon.runs.prepare import choose_recogniser
 from dialproof.daemon.runs.queue import settle_run, status_of
@@ -20,7 +21,7 @@ from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.approved import ApprovedRecordings
 from dialproof.daemon.store.database import Database, new_id, stamp
 from dialproof.daemon.store.errors import NotFound, NotNow
-from dialproof.daemon.store.kinds import METRICS
+from dialproof.daemon.store.kinds import METRICS, TEST_CASES
 from dialproof.daemon.store.resources import TestCase
 from dialproof.daemon.store.results import read_heard
 from dialproof.daemon.store.runs import (
@@ -36,8 +37,9 @@ from dialproof.ivr.errors import DialproofError, InputError
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Path, plan_paths
 from dialproof.ivr.grading.visit import Grader
-from dialproof.ivr.metrics.definition import END_REASON
-from dialproof.ivr.metrics.evaluate import latency_seconds, verdict_of
+from dialproof.ivr.metrics.definition import END_REASON, Metric
+from dialproof.ivr.metrics.evaluate import latency_seconds
+from dialproof.ivr.metrics.output import Output, verdict_of
 from dialproof.ivr.metrics.transcript import end_reason
 from dialproof.ivr.record.call import CallRecord
 from dialproof.ivr.walker.rejudge import rejudge
@@ -45,6 +47,10 @@ from dialproof.ivr.walker.rejudge import rejudge
 _LOG = logging.getLogger(__name__)
 # The daemon waits for a chore before it stops.
 _SLICE_S = 2
+
+
+class _Stopped(Exception):
+    """The daemon is stopping. The outputs stay in the queue."""
 
 
 def queue_rerun(station: Station, simulation_id: str, metric_ids: Sequence[str] = ()) -> None:
@@ -82,7 +88,9 @@ def rerun_waiting(station: Station) -> None:
     until = time.monotonic() + _SLICE_S
     sql = "SELECT simulation_id FROM metric_outputs WHERE status = 'IN QUEUE' LIMIT 1"
     while time.monotonic() < until and (row := station.db.row(sql)):
-        with contextlib.suppress(NotFound):
+        if station.stopping.is_set():
+            return
+        with contextlib.suppress(NotFound, _Stopped):
             rerun(station, row[0])
 
 
@@ -95,12 +103,13 @@ def rerun(station: Station, simulation_id: str) -> None:
         tested = load_configuration(db, simulation.configuration_id)
         found = (METRICS.find(db, output.metric_id) for output in waiting)
         metrics = {metric.id: metric.fields for metric in found if metric}
+        case = TEST_CASES.find(db, simulation.test_case_id)
     if not waiting:
         return
     fault, measured = "The metric or the call has been deleted.", None
     record = attempt.record if attempt else None
     if attempt:
-        if tested.flow_metric_id in metrics:
+        if tested.flow_metric_id and tested.flow_metric_id in metrics:
             try:
                 record = _rejudged(station, simulation, attempt, tested)
             except Exception as exc:
@@ -108,7 +117,18 @@ def rerun(station: Station, simulation_id: str) -> None:
                 fault = _describe(exc, simulation)
                 del metrics[tested.flow_metric_id]
         latest = tested.model_copy(update={"metrics": metrics})
-        measured = measure(latest, simulation.hours or "open", record or attempt.record)
+        # The case's latest assertions, with the values that its call was made with.
+        asked = {"assertions", "expected_behaviors"} if case else set()
+        changes = {name: getattr(case and case.fields, name) for name in asked}
+        measuring = measure_all(
+            *(station, latest, simulation.test_case.model_copy(update=changes)),
+            *(simulation.hours or "open", record or attempt.record),
+        )
+        measured = asyncio.run(_unless_stopping(station, measuring))
+        for old in (output for output in waiting if output.value is not None):
+            # A judge that is down takes nothing from what it once found.
+            if old.metric_id in measured and measured[old.metric_id][1].status == "FAILED":
+                fault = measured.pop(old.metric_id)[1].explanation
     with db.write():
         # Otherwise it was resimulated, queued again or evaluated elsewhere meanwhile.
         if _waiting(db, simulation_id) != waiting:
@@ -120,6 +140,17 @@ def rerun(station: Station, simulation_id: str) -> None:
         )
         if attempt and record and measured:
             _store(db, simulation_id, attempt, record, measured)
+
+
+async def _unless_stopping(
+    station: Station, measuring: Coroutine[None, None, Measured]
+) -> dict[str, tuple[Metric, Output]]:
+    task = asyncio.create_task(measuring)
+    while not task.done():
+        if station.stopping.is_set():
+            raise _Stopped
+        await asyncio.wait([task], timeout=0.2)
+    return dict(task.result())
 
 
 def _waiting(db: Database, simulation_id: str) -> list[MetricOutput]:
@@ -185,8 +216,8 @@ def _store(
         )
     store_outputs(db, simulation_id, measured)
     # An output that could not be rerun speaks of the old record, which still stands.
-    missed = [o for o in outputs_of(db, simulation_id) if o.passed is False]
-    verdict, why = verdict_of(record, [(o.metric_name, o.explanation) for o in missed])
+    outputs = {o.metric_id: (o.metric_name, o) for o in outputs_of(db, simulation_id)}
+    verdict, why = verdict_of(record, outputs)
     simulation = get_simulation(db, simulation_id)
     db.update(
         "simulations",

@@ -74,7 +74,7 @@ def _latest(
     case = TEST_CASES.get(db, simulation.test_case_id)
     try:
         configuration = resolve(station, run.launch, simulation.mutation_id)
-        check_cases(configuration, [case])
+        check_cases(station, configuration, [case])
     except Invalid as exc:
         raise NotNow(f"The latest configuration cannot be run. {exc}") from exc
     return configuration, case

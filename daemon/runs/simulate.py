@@ -8,10 +8,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from dialproof.daemon.runs.chats import hold_chat
 from dialproof.daemon.runs.configuration import Configuration
 from dialproof.daemon.runs.dial import Dialler, not_dialled
 from dialproof.daemon.runs.engines import shared_recogniser
-from dialproof.daemon.runs.finish import Call, keep_audio, measure
+from dialproof.daemon.runs.expectations import with_own_metrics
+from dialproof.daemon.runs.finish import Call, keep_audio, measure_all
 from dialproof.daemon.runs.launch import path_of
 from dialproof.daemon.runs.pool import Port
 from dialproof.daemon.runs.prepare import choose_recogniser, make_tester
@@ -72,11 +74,27 @@ class Simulating:
         return calls
 
     def _hours(self) -> list[Hours]:
-        opening = self.shared.configuration.agent.metadata.opening_hours
-        return opening.at(datetime.now(UTC)) if opening else ["open"]
+        tested = self.shared.configuration
+        opening = tested.agent.metadata.opening_hours
+        return opening.at(datetime.now(UTC)) if opening and tested.flow_metric_id else ["open"]
 
     async def _call(self, hours: Hours, earlier: Sequence[Call]) -> Call:
-        began = datetime.now(UTC)
+        began, job, tested = datetime.now(UTC), self.job, self.shared.configuration
+        if tested.agent.is_chat:
+            record, audio = await hold_chat(self.station, tested, job), None
+        else:
+            record, audio = await self._walk(hours, earlier)
+        tested = with_own_metrics(tested, job.case)
+        measured = await measure_all(self.station, tested, job.case, hours, record)
+        call = Call(began, hours, record, measured, audio)
+        # What was heard stays out of the log.
+        fault = record.first_divergence
+        detail = f"{fault.kind} at {fault.node!r}" if fault else record.tester_fault or ""
+        names = {"run": job.run_id, "call": job.simulation_id, "line": record.line}
+        _LOG.info("Attempt %d: %s %s", len(earlier) + 1, call.verdict, detail, extra=names)
+        return call
+
+    async def _walk(self, hours: Hours, earlier: Sequence[Call]) -> tuple[CallRecord, str | None]:
         path = await asyncio.to_thread(self._path, hours)
         tried = [call.record.line for call in earlier if call.record.line]
         recording = None
@@ -90,13 +108,7 @@ class Simulating:
         audio = await asyncio.to_thread(
             keep_audio, self.station, self.job.simulation_id, record.notes, recording
         )
-        call = Call(began, hours, record, measure(self.shared.configuration, hours, record), audio)
-        # What was heard stays out of the log.
-        fault = record.first_divergence
-        detail = f"{fault.kind} at {fault.node!r}" if fault else record.tester_fault or ""
-        names = {"run": self.job.run_id, "call": self.job.simulation_id, "line": record.line}
-        _LOG.info("Attempt %d: %s %s", len(earlier) + 1, call.verdict, detail, extra=names)
-        return call
+        return record, audio
 
     def _path(self, hours: Hours) -> Path:
         flow, _ = self.shared.flow(hours)

@@ -1,7 +1,8 @@
 """One box: its settings, its data folder and its database."""
 
 import shutil
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from dialproof.config.settings import Settings
@@ -17,6 +18,8 @@ class Station:
     data_dir: Path
     db: Database
     gate: Gate
+    # Tells a chore that waits for the language model to give up.
+    stopping: threading.Event = field(default_factory=threading.Event)
 
     @classmethod
     def open(cls, settings: Settings, data_dir: Path) -> "Station":

@@ -27,6 +27,8 @@ _LOG = logging.getLogger(__name__)
 # Other processes launch and cancel too, and cannot wake us.
 _POLL_S = 0.5
 _STORE_AGAIN_S = 5
+# They need no line, and share the event loop with the calls that do.
+MAX_CHATS = 16
 
 
 class Worker:
@@ -43,6 +45,7 @@ class Worker:
         self._tasks: dict[int, asyncio.Task[None]] = {}
         # The lines that each job waits for. No new job may take those first.
         self._wanted: dict[int, Sequence[Port]] = {}
+        self._chats: set[int] = set()
         self._doing: dict[Port, tuple[Job, str]] = {}
         self._shared = functools.lru_cache(maxsize=16)(self._load_shared)
 
@@ -108,23 +111,29 @@ class Worker:
                     task.cancel()
         while job := await asyncio.to_thread(self._turns.claim, db, self._can_start()):
             self.came_round_s = time.monotonic()
-            self._wanted[job.ticket] = self._ports(job.lines)
+            if job.lines is None:
+                self._chats.add(job.ticket)
+            else:
+                self._wanted[job.ticket] = self._ports(job.lines)
             task = self._tasks[job.ticket] = asyncio.create_task(self._simulate(job))
             task.add_done_callback(functools.partial(self._forget, job.ticket))
 
     def _forget(self, ticket: int, _: object) -> None:
         del self._tasks[ticket]
+        self._chats.discard(ticket)
         self._wanted.pop(ticket, None)
         self.pool.announce()
 
     def _ports(self, names: Sequence[str]) -> list[Port]:
         return [port for port in self.pool.ports if not names or port.settings.name in names]
 
-    def _can_start(self) -> Callable[[Sequence[str]], bool]:
+    def _can_start(self) -> Callable[[Sequence[str] | None], bool]:
         wanted = {port for ports in self._wanted.values() for port in ports}
         free = {p for p in self.pool.ports if p.is_free and p not in wanted}
 
-        def can_start(names: Sequence[str]) -> bool:
+        def can_start(names: Sequence[str] | None) -> bool:
+            if names is None:
+                return len(self._chats) < MAX_CHATS and not self._station.disk_fault()
             # A call whose lines are all down is started too, to end as an error.
             ports = self._ports(names)
             return not free.isdisjoint(ports) or all(port.given_up for port in ports)
@@ -133,7 +142,7 @@ class Worker:
 
     @contextlib.asynccontextmanager
     async def _lease(self, job: Job, tried: Sequence[str]) -> AsyncIterator[Port]:
-        if not (ports := self._ports(job.lines)):
+        if not (ports := self._ports(job.lines or ())):
             named = f" named {' or '.join(job.lines)}" if job.lines else ""
             raise LineError(f"No line{named} is configured. `dialproof doctor` finds the lines.")
         working = [port for port in ports if not (port.fault or port.is_stale)]

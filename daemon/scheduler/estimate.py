@@ -8,19 +8,26 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from dialproof.daemon.runs.configuration import resolve
-from dialproof.daemon.runs.launch import chosen_cases, launches_in, path_of
+from dialproof.daemon.runs.launch import check_cases, chosen_cases, launches_in, path_of
 from dialproof.daemon.runs.station import Station
+from dialproof.daemon.runs.worker import MAX_CHATS
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.kinds import TEMPLATES
-from dialproof.daemon.store.resources import Launch, Template
+from dialproof.daemon.store.resources import Launch, Template, TestCase
 from dialproof.daemon.store.schedules import Schedule
+from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Path
+from dialproof.ivr.talk.callers import MAX_IMPROVISED_LINES
 
 # Going off-hook, dialling, two rings and hanging up.
 _SETUP_S = 10.0
 _WORDS_A_SECOND = 2.5
 # Making sure that a prompt has ended, and answering it.
 _TURN_S = 2.5
+# One of the caller's lines, and an agent's answer.
+_EXCHANGE_S = 5.0
+# Begins the name of each place for a chat, which no line's name can.
+_CHAT = "\0"
 # Getting a call ready, and storing it.
 _BETWEEN_CALLS_S = 2.0
 # Leaves room for a slow answer or a redial.
@@ -80,9 +87,10 @@ def estimate(
     cap = station.settings.dialling.max_calls_per_hour
 
     def obstacle(paths: int | None) -> str | None:
-        calls, seconds = _load(works, paths)
+        _, seconds = _load(works, paths)
         if gap and seconds > gap * _SHARE_OF_GAP:
             return f"runs are {spoken(gap)} apart, and a fifth of that is kept for redials"
+        calls, _ = _load([w for w in works if not min(w.lines).startswith(_CHAT)], paths)
         # A run longer than an hour spreads its calls out.
         if cap and (hourly := math.ceil(calls * an_hour / max(1, seconds / 3600))) > cap:
             return f"that is {hourly:,} calls in an hour, and max_calls_per_hour is {cap:,}"
@@ -135,13 +143,23 @@ def _times_ahead(schedule: Schedule, now: datetime, create_time: str) -> list[da
     return times[1:]
 
 
+def _seconds_of(flow: Flow | None, case: TestCase) -> float:
+    if flow:
+        return seconds_from_flow(path_of(flow, case))
+    return _EXCHANGE_S * (len(case.script_turns) or MAX_IMPROVISED_LINES / 2)
+
+
 def _work(station: Station, launch: Launch) -> _Work:
     options, configuration = launch.options, resolve(station, launch, None)
-    flow, timed = configuration.flow(), _history(station.db, launch)
+    flow = configuration.flow() if configuration.flow_metric_id else None
+    timed = _history(station.db, launch)
     whole = options.model_copy(update={"sub_sample_size": 0})
     cases = chosen_cases(station.db, launch.test_set_id, whole)
-    seconds = [timed.get(c.id) or seconds_from_flow(path_of(flow, c.fields)) for c in cases]
+    check_cases(station, configuration, cases)
+    seconds = [timed.get(case.id) or _seconds_of(flow, case.fields) for case in cases]
     lines = configuration.agent.metadata.lines or [line.name for line in station.settings.lines]
+    if configuration.agent.is_chat:
+        lines = [f"{_CHAT}{number}" for number in range(MAX_CHATS)]
     return _Work(
         sorted((length + _BETWEEN_CALLS_S for length in seconds), reverse=True),
         sum(case.id in timed for case in cases),
@@ -178,5 +196,5 @@ def _load(works: list[_Work], paths: int | None) -> tuple[int, float]:
     # The runs start together, so those that share lines wait for each other.
     for lines in (*by_lines, frozenset[str]().union(*by_lines)):
         shared = sum(total for own, total in by_lines.items() if own <= lines)
-        longest = max(longest, shared / len(lines))
+        longest = max(longest, shared / max(len(lines), 1))
     return calls, longest

@@ -119,7 +119,7 @@ class Reader:
             run.verdict,
             sum(run.statuses.values()),
             run.verdicts,
-            number="" if self.is_public else str(tested.agent.number),
+            number="" if self.is_public else tested.agent.address,
             not_verified=[str(gap) for gap in gaps] if isinstance(gaps, list) else [],
         )
 
@@ -204,6 +204,8 @@ def _approved(recordings: ApprovedRecordings, record: CallRecord) -> dict[int, P
 def _remarks(simulation: Simulation) -> list[str]:
     remarks = {
         str(simulation.mutation_name): simulation.mutation_name,
+        f"{str(simulation.test_case.severity).lower()} severity": simulation.test_case.severity,
+        **dict.fromkeys(simulation.test_case.tags, True),
         f"repeat {simulation.iteration}": simulation.iteration > 1,
         f"{simulation.hours} menu": simulation.hours not in (None, "open"),
         "passed on redial": simulation.passed_on_redial and simulation.status not in ACTIVE,
@@ -212,7 +214,7 @@ def _remarks(simulation: Simulation) -> list[str]:
 
 
 def _public_record(record: CallRecord) -> CallRecord:
-    changes = {
+    changes: dict[str, object] = {
         **dict.fromkeys(("line", "engine", "model", "recording")),
         "notes": [],
         "why": _PUBLIC_WHY.get(record.verdict, record.why),
@@ -224,9 +226,17 @@ def _public_record(record: CallRecord) -> CallRecord:
             for visit in record.walk
         ],
     }
+    if talk := record.conversation:
+        # A tool's result is the agent's inside, and may hold anything.
+        talk = changes["conversation"] = talk.model_copy(deep=True)
+        for call in talk.tool_calls:
+            call.result = call.answered_by = None
     return record.model_copy(update=changes)
 
 
 def _public_output(output: MetricOutput, call: CallResult) -> MetricOutput:
     is_own = output.status == "COMPLETED" and not any(t.record.tester_fault for t in call.takes)
-    return output if is_own else output.model_copy(update={"explanation": ""})
+    if is_own and not any(finding.outcome == "error" for finding in output.findings):
+        return output
+    findings = [f.model_copy(update={"evidence": ""}) for f in output.findings]
+    return output.model_copy(update={"explanation": "", "findings": findings})

@@ -7,8 +7,10 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
+from dialproof.daemon.runs.configuration import load_configuration
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.resources import Agent
 from dialproof.daemon.store.runs import ACTIVE, Simulation, counted_attempt, get_run, simulations_of
 from dialproof.ivr.record.call import Verdict
 
@@ -20,7 +22,7 @@ Change = Literal[
 SLOWER_BY_S = 0.5
 SLOWER_BY_SHARE = 0.25
 # Over a case's iterations. An error of ours takes nothing from what another call found.
-_TELLING_FIRST: tuple[Verdict, ...] = ("fail", "unsure", "pass", "error", "not_run")
+_TELLING_FIRST: tuple[Verdict, ...] = ("fail", "unsure", "pass", "error", "skipped", "not_run")
 
 
 class Side(BaseModel):
@@ -50,6 +52,9 @@ class Comparison(BaseModel):
     before_id: str
     after_id: str
     flow_changed: bool
+    prompt_changed: bool
+    # The agent's other fields that differ, by their dotted names.
+    agent_changes: list[str]
     counts: dict[Change, int]
     cases: list[CaseChange]
 
@@ -63,14 +68,27 @@ def compare_runs(db: Database, before_id: str, after_id: str) -> Comparison:
             raise Invalid(("run_id", text))
         old, new = _by_case(db, before_id), _by_case(db, after_id)
         cases = [_compare(db, old.get(key, []), new.get(key, [])) for key in new | old]
+        agents = [load_configuration(db, run.configuration_id).agent for run in (before, after)]
     order = get_args(Change)
     return Comparison(
         before_id=before_id,
         after_id=after_id,
         flow_changed=before.flow_version != after.flow_version,
+        prompt_changed=before.prompt_version != after.prompt_version,
+        agent_changes=_differences(*agents),
         counts={change: sum(case.change == change for case in cases) for change in order},
         cases=sorted(cases, key=lambda case: order.index(case.change)),
     )
+
+
+def _differences(old: Agent, new: Agent) -> list[str]:
+    def flat(agent: Agent) -> dict[str, object]:
+        fields = agent.model_dump(mode="json", exclude={"prompt", "tags", "test_set_ids"})
+        inner = {f"metadata.{name}": value for name, value in fields.pop("metadata").items()}
+        return {**fields, **inner, "metadata.prompt_version": None}
+
+    were, are = flat(old), flat(new)
+    return [name for name in were | are if were.get(name) != are.get(name)]
 
 
 def _by_case(db: Database, run_id: str) -> dict[tuple[str, str | None], list[Simulation]]:
@@ -98,7 +116,12 @@ def _side(simulations: Sequence[Simulation]) -> Side | None:
 
 def _compare(db: Database, old: Sequence[Simulation], new: Sequence[Simulation]) -> CaseChange:
     change, why = _change(db, old, new)
-    if old and new and old[0].test_case.script_turns != new[0].test_case.script_turns:
+    tested = ("script_turns", "assertions", "attributes", "mock_tool_results")
+    if (
+        old
+        and new
+        and any(getattr(old[0].test_case, n) != getattr(new[0].test_case, n) for n in tested)
+    ):
         why = f"{why} The test case was edited between the runs.".strip()
     latest = (new or old)[0]
     return CaseChange(
@@ -132,7 +155,7 @@ def _change(
         return "unchanged", after.why
     were, are = _waits(db, old), _waits(db, new)
     slower = [
-        f"{node!r} comes after {wait:.1f} s, where it took {were[node]:.1f} s."
+        f"{node} comes after {wait:.1f} s, where it took {were[node]:.1f} s."
         for node, wait in are.items()
         if node in were and wait - were[node] >= max(SLOWER_BY_S, SLOWER_BY_SHARE * were[node])
     ]
@@ -146,5 +169,8 @@ def _waits(db: Database, simulations: Sequence[Simulation]) -> dict[str, float]:
         if simulation.verdict == "pass" and (attempt := counted_attempt(db, simulation.id)):
             for visit in attempt.record.walk:
                 if visit.response_seconds is not None:
-                    waits[visit.node].append(visit.response_seconds)
+                    waits[repr(visit.node)].append(visit.response_seconds)
+            talk = attempt.record.conversation
+            for number, taken in enumerate(talk.latencies if talk else (), 1):
+                waits[f"Answer {number}"].append(taken)
     return {node: statistics.median(taken) for node, taken in waits.items()}

@@ -59,6 +59,7 @@ class Daemon:
                     await self._adopted.wait()
                     self._adopted.clear()
         finally:
+            self.station.stopping.clear()
             try:
                 end_interrupted(db)
             except sqlite3.Error as exc:
@@ -119,6 +120,9 @@ class Daemon:
                     await asyncio.sleep(_AFTER_FAILURE_S)
                 self.came_round_s[name] = time.monotonic()
                 await asyncio.sleep(chore.every_s)
+        except asyncio.CancelledError:
+            self.station.stopping.set()
+            raise
         finally:
             self._repeating.discard(name)
             thread.submit(self.station.db.release)

@@ -69,8 +69,10 @@ def junit_of(db: Database, run_id: str) -> bytes:
         tested = tested_in(db, run.configuration_id)
         named = [(s.title, _record(db, s)) for b in _batches(db, run_id) for s in b.values()]
     calls, error = [call for _, call in named], None
-    if run.verdict != "pass" and all(call.verdict in ("pass", "not_run") for call in calls):
-        error = "The run did not pass: some of its calls were not made, or have been deleted."
+    if run.verdict != "pass" and all(
+        call.verdict in ("pass", "not_run", "skipped") for call in calls
+    ):
+        error = "The run did not pass: some calls were not made, checked nothing, or are deleted."
     record = RunRecord(
         verdict=run.verdict,
         line_seconds=sum(call.line_seconds for call in calls),

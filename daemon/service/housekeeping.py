@@ -117,6 +117,10 @@ class Round:
             self.removed["runs"] += 1
             yield
 
+        if count := self._db.execute(
+            "DELETE FROM chats WHERE update_time < ?", (keep_results_from,)
+        ).rowcount:
+            self.removed["chats"] = count
         # A closed alert carries its snooze over to the fault's return.
         if count := self._db.execute(
             "DELETE FROM alerts WHERE close_time < ? AND coalesce(snoozed_until, '') < ?",

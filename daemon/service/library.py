@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
-from dialproof.daemon.runs.configuration import check_dialling, check_storable, flow_of, overridden
+from dialproof.daemon.runs.configuration import (
+    check_chat,
+    check_dialling,
+    check_storable,
+    flow_of,
+    overridden,
+)
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.errors import Invalid, NotNow, parse
@@ -155,7 +161,7 @@ def _check(station: Station, fields: Fields, changed: set[str]) -> None:
         for item_id in [value] if isinstance(value, str) else value or ():
             _REFERENCES[name].get(db, item_id, name)
     match fields:
-        case Agent() if changed & {"phone_number", "metadata"}:
+        case Agent() if changed & {"phone_number", "metadata", "model_type", "endpoint"}:
             _check_agent(station, fields)
         case Mutation() if "config_overrides" in changed:
             agent = AGENTS.get(db, fields.agent_id).fields
@@ -167,6 +173,8 @@ def _check(station: Station, fields: Fields, changed: set[str]) -> None:
 
 def _check_agent(station: Station, agent: Agent) -> None:
     check_dialling(station, agent)
+    if agent.is_chat:
+        check_chat(agent)
     if opening := agent.metadata.opening_hours:
         for metric_id in {opening.metric_id("closed"), opening.metric_id("holiday")}:
             field = "metadata.opening_hours"

@@ -1,5 +1,7 @@
-"""A test case's turns as people type them: keys, words, `wait` or a <secret>."""
+"""A case's turns as people type them: keys, words, `wait` or a <secret>. And its assertions."""
 
+import contextlib
+import json
 from typing import Any
 
 from dialproof.daemon.runs.configuration import flow_of
@@ -9,6 +11,8 @@ from dialproof.daemon.store.kinds import METRICS, TEST_SETS
 from dialproof.daemon.store.resources import ScriptTurn, TestCase
 from dialproof.ivr.audio.dtmf import is_keypad
 from dialproof.ivr.errors import InputError
+from dialproof.ivr.metrics.assertion import TYPES, Assertion
+from dialproof.ivr.text.placeholders import as_words
 
 
 def read_turn(text: str) -> dict[str, Any]:
@@ -30,6 +34,33 @@ def turn_text(turn: ScriptTurn) -> str:
         text = " ".join(text.split())
         return text if read_turn(text).get("text") == text else f'"{text}"'
     return f"<{text}>" if kind == "secret" else text or "wait"
+
+
+def read_assertion(text: str) -> dict[str, Any]:
+    """Its type and then its fields, with spaces between, or else JSON. Raises ValueError."""
+    if (text := text.strip()).startswith("{"):
+        try:
+            return dict(json.loads(text))
+        except (ValueError, RecursionError):
+            raise ValueError(f"{text[:60]!r} is not JSON.") from None
+    kind, _, rest = text.partition(" ")
+    if (kind := kind.lower().rstrip(":")) not in TYPES:
+        raise ValueError(f"{kind[:60]!r} is no assertion. Begin with one of {', '.join(TYPES)}.")
+    names = TYPES[kind][0]
+    if len(words := rest.split(None, len(names) - 1)) < len(names):
+        raise ValueError(f"Write it as: {kind} {' '.join(names).upper()}")
+    if len(last := words[-1]) > 1 and last[0] in '"“' and last[-1] in '"”':
+        words[-1] = last[1:-1]
+    return {"type": kind, **dict(zip(names, words, strict=True))}
+
+
+def assertion_text(assertion: Assertion) -> str:
+    words = (as_words(getattr(assertion, name)) for name in TYPES[assertion.type][0])
+    text = " ".join([assertion.type, *words])
+    with contextlib.suppress(ValueError):
+        if text.isprintable() and Assertion(**read_assertion(text)) == assertion:
+            return text
+    return assertion.model_dump_json(exclude_defaults=True)
 
 
 def misfit(db: Database, case: TestCase) -> str | None:

@@ -21,6 +21,7 @@ FILE_NAME = "dialproof.db"
 # Lies beside the database for as long as a restore is moving files into place.
 RESTORING = ".restoring"
 _BUSY_TIMEOUT_S = 30
+_BASE_62 = string.ascii_letters + string.digits
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -50,7 +51,8 @@ def new_id(length: int = 22) -> str:
     if length == 26:
         number = time.time_ns() // 1_000_000 << 80 | secrets.randbits(80)
         return "".join(_CROCKFORD[number >> shift & 31] for shift in range(125, -1, -5))
-    return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(length))
+    number = secrets.randbelow(62**length)
+    return "".join(_BASE_62[number // 62**place % 62] for place in range(length))
 
 
 class Database:

@@ -7,7 +7,7 @@ from pydantic import model_validator
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.errors import Invalid
 from dialproof.daemon.store.kinds import METRICS, Kind
-from dialproof.ivr.metrics.definition import END_REASON, Fields, Metric, Name
+from dialproof.ivr.metrics.definition import CATEGORICAL, END_REASON, Fields, Metric, Name
 
 # All are drawn on one page.
 MAX_GRAPHS = 20
@@ -47,7 +47,7 @@ GRAPHS = Kind("graph", Graph)
 
 def is_numeric(metric: Metric) -> bool:
     is_slot = (metric.metadata_field_key or "").startswith("slot.")
-    return not is_slot and metric.metric_type != END_REASON
+    return not is_slot and metric.metric_type not in (END_REASON, CATEGORICAL)
 
 
 def check_graph(db: Database, graph: Graph) -> None:

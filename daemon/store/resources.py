@@ -6,16 +6,23 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from dialproof.daemon.store.hours import OpeningHours
+from dialproof.drivers.chat.settings import ChatSettings
 from dialproof.ivr.flow.model import Scalar
 from dialproof.ivr.flow.replay import Turn
+from dialproof.ivr.metrics.assertion import Assertion
 from dialproof.ivr.metrics.definition import Fields, Name, Tags
 
 Id = Annotated[str, Field(min_length=1, max_length=64)]
 Ids = Annotated[list[Id], Field(max_length=100)]
 Json = dict[str, Any]
+CHAT = "MODEL_TYPE_CHAT"
+Severity = Literal["LOW", "MEDIUM", "HIGH", "CRITICAL"]
+KnowledgeType = Literal["web_url", "plain_text", "json", "zendesk", "shelf", "file"]
+InputType = Literal["SCENARIO", "TRANSCRIPT", "SCRIPT", "AUDIO", "IVR", "MANUAL"]
+_Upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
 
 
-class AgentMetadata(Fields):
+class AgentMetadata(ChatSettings):
     model_config = ConfigDict(extra="allow")
 
     # Dialled in place of the phone number, which clients allow only as +digits or sip:.
@@ -25,12 +32,14 @@ class AgentMetadata(Fields):
     fast: bool = False
     context: dict[str, Scalar] = {}
     opening_hours: OpeningHours | None = None
+    # For a prompt that is kept elsewhere. Otherwise, a digest of `prompt` is its version.
+    prompt_version: Name | None = None
 
 
 class Agent(Fields):
     display_name: Name
     customer_agent_id: Name | None = None
-    model_type: Literal["MODEL_TYPE_VOICE"] = "MODEL_TYPE_VOICE"
+    model_type: Literal["MODEL_TYPE_VOICE", "MODEL_TYPE_CHAT"] = "MODEL_TYPE_VOICE"
     phone_number: Name | None = None
     endpoint: str | None = Field(default=None, max_length=200)
     prompt: str | None = None
@@ -45,7 +54,20 @@ class Agent(Fields):
 
     @property
     def number(self) -> str | None:
-        return self.metadata.extension or self.phone_number
+        return None if self.is_chat else self.metadata.extension or self.phone_number
+
+    @property
+    def is_chat(self) -> bool:
+        return self.model_type == CHAT
+
+    @property
+    def chat_url(self) -> str | None:
+        return self.metadata.chat_endpoint or self.endpoint
+
+    @property
+    def address(self) -> str:
+        """Where it is reached, for people to read. A query may hold a token, so it is left out."""
+        return (self.chat_url or "").partition("?")[0] if self.is_chat else self.number or ""
 
 
 def number_fields(number: str | None) -> Json:
@@ -117,12 +139,17 @@ def _as_turn(turn: object) -> object:
     return {"type": "text", "text": turn} if isinstance(turn, str) else turn
 
 
+class KnowledgeEntry(Fields):
+    id: Name
+    type: KnowledgeType = "web_url"
+
+
 class TestCase(Fields):
     __test__ = False
 
     test_set_id: Id
     input_str: Annotated[str, Field(min_length=1)]
-    input_type: Literal["SCENARIO", "TRANSCRIPT", "SCRIPT", "AUDIO", "IVR", "MANUAL"] = "SCENARIO"
+    input_type: InputType = "SCENARIO"
     expected_behaviors: list[str] = Field(default=[], max_length=1000)
     expected_output_json: Json = {}
     script_turns: list[
@@ -132,6 +159,19 @@ class TestCase(Fields):
     metric_input: Json = {}
     description: str | None = None
     user_notes: str | None = None
+    # The values of its {{variables}}.
+    attributes: Json = {}
+    assertions: list[Assertion] = Field(default=[], max_length=100)
+    # By the tool's name.
+    mock_tool_results: Json = {}
+    severity: Annotated[Severity, _Upper] | None = None
+    tags: Tags = []
+    knowledge_base_entries: list[KnowledgeEntry] = Field(default=[], max_length=100)
+
+    @property
+    def lines(self) -> list[str]:
+        """Its script as the lines of a chat. An empty one lets a turn pass."""
+        return [turn.turn[1] for turn in self.script_turns]
 
     @property
     def expected_nodes(self) -> list[str]:

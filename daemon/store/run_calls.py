@@ -8,7 +8,7 @@ from dialproof.daemon.store.runs import Simulation
 from dialproof.ivr.record.call import Verdict
 
 # The order in which a reader cares about calls.
-FAILURES_FIRST: tuple[Verdict, ...] = ("fail", "unsure", "error", "pass", "not_run")
+FAILURES_FIRST: tuple[Verdict, ...] = ("fail", "unsure", "error", "skipped", "pass", "not_run")
 
 
 @dataclass(frozen=True)

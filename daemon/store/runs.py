@@ -11,8 +11,9 @@ from dialproof.daemon.store.database import Database, stamp
 from dialproof.daemon.store.errors import NotFound
 from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.resources import Launch, TestCase
-from dialproof.ivr.metrics.definition import EndReason
+from dialproof.ivr.metrics.output import Finding
 from dialproof.ivr.record.call import CallRecord, Verdict
+from dialproof.ivr.record.conversation import EndReason
 
 Status = Literal["IN QUEUE", "IN PROGRESS", "COMPLETED", "FAILED", "CANCELLED"]
 ACTIVE = ("IN QUEUE", "IN PROGRESS")
@@ -36,7 +37,9 @@ class Run(Row):
     template_id: str | None
     schedule_id: str | None
     configuration_id: str
+    # Empty where it walked no flow.
     flow_version: str
+    prompt_version: str | None
     launch: Json[Launch]
     tags: list[str]
     # How many of its simulations have each status, and each verdict.
@@ -97,6 +100,7 @@ class MetricOutput(Row):
     value: float | str | None
     passed: bool | None
     explanation: str
+    findings: Json[list[Finding]]
     create_time: str
 
 

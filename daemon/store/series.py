@@ -43,7 +43,7 @@ _NARROWING = {
 }
 _FUNCTIONS = {"mean": "avg", "min": "min", "max": "max"}
 _RANKS = {"median": 0.5, "p95": 0.95}
-_VERDICTS = ("pass", "fail", "unsure", "error", "not_run")
+_VERDICTS = ("pass", "fail", "unsure", "error", "not_run", "skipped")
 _TICK = timedelta(microseconds=1)
 
 

@@ -4,31 +4,27 @@ import operator
 from typing import Annotated, Any, Literal, Self
 
 import re2
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from dialproof.ivr.flow.model import compile_pattern, without_nulls
+from dialproof.ivr.record.conversation import EndReason
 
 IVR_FLOW_ADHERENCE = "METRIC_IVR_FLOW_ADHERENCE"
 END_REASON = "METRIC_CUSTOM_END_REASON"
+BINARY = "METRIC_LLM_BINARY"
+CATEGORICAL = "METRIC_CATEGORICAL"
+NUMERICAL = "METRIC_NUMERICAL_LLM_JUDGE"
+COMPOSITE = "METRIC_COMPOSITE_EVALUATION"
 MetricType = Literal[
     "METRIC_IVR_FLOW_ADHERENCE",
     "METRIC_CUSTOM_END_REASON",
     "METRIC_TRANSCRIPT_REGEX",
     "METRIC_PAUSE_ANALYSIS",
     "METRIC_METADATA_FIELD",
-]
-EndReason = Literal[
-    "UNKNOWN",
-    "IDLE_TIMEOUT",
-    "DURATION_LIMIT",
-    "PERSONA_DISCONNECTED",
-    "AGENT_DISCONNECTED",
-    "AGENT_END_CUE",
-    "PIPELINE_ERROR",
-    "REPETITION_LOOP",
-    "AUDIO_UPLOAD_PLAYBACK_COMPLETED",
-    "SCRIPT_COMPLETED",
-    "SCRIPT_DIVERGED",
+    "METRIC_LLM_BINARY",
+    "METRIC_CATEGORICAL",
+    "METRIC_NUMERICAL_LLM_JUDGE",
+    "METRIC_COMPOSITE_EVALUATION",
 ]
 # What METRIC_METADATA_FIELD can read, beside "slot.NAME". Each is also a built-in metric.
 MEASUREMENTS = {
@@ -50,6 +46,7 @@ _COMPARISONS = {
 }
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
+Criterion = Annotated[str, Field(min_length=1, max_length=4000)]
 Tags = Annotated[list[Name], Field(max_length=20)]
 
 
@@ -116,6 +113,24 @@ class Metric(Fields):
     min_pause_duration_seconds: float = Field(default=3, ge=0.5, le=900)
     metadata_field_key: Name | None = None
 
+    prompt: str | None = Field(default=None, min_length=1, max_length=20_000)
+    categories: list[Name] | None = Field(default=None, min_length=2, max_length=50)
+    min_value: float | None = None
+    max_value: float | None = None
+    criteria_source: Literal["test_case", "test_case_attribute", "metric_metadata"] | None = None
+    criteria_path: Name | None = None
+    criteria: list[Criterion] | None = Field(default=None, max_length=100)
+    reporting_method: (
+        Literal["percentage_of_criteria_met", "count_of_criteria_met", "all_criteria_met"] | None
+    ) = None
+
+    @field_validator("max_value")
+    @classmethod
+    def _is_a_range(cls, most: float, info: ValidationInfo) -> float:
+        if (least := info.data.get("min_value")) is not None and most <= least:
+            raise ValueError("must be above min_value")
+        return most
+
     @field_validator("regex_pattern")
     @classmethod
     def _compiles(cls, pattern: str) -> str:
@@ -138,25 +153,51 @@ class Metric(Fields):
         return self.metric_type == IVR_FLOW_ADHERENCE
 
     @property
+    def is_assessed(self) -> bool:
+        """It needs more than the call's record: the test case, or a judge."""
+        return self.metric_type in (BINARY, CATEGORICAL, NUMERICAL, COMPOSITE)
+
+    @property
+    def case_field(self) -> str | None:
+        """The field of the test case that holds its criteria, if one does."""
+        source = self.criteria_source or ("metric_metadata" if self.criteria else "test_case")
+        if self.metric_type != COMPOSITE or source != "test_case":
+            return None
+        return "assertions" if self.criteria_path == "assertions" else "expected_behaviors"
+
+    @property
     def reads_words(self) -> bool:
         """Its target was written for what one menu says, and means nothing for another."""
         is_slot = (self.metadata_field_key or "").startswith("slot.")
-        return is_slot or self.metric_type == "METRIC_TRANSCRIPT_REGEX"
+        return is_slot or self.is_assessed or self.metric_type == "METRIC_TRANSCRIPT_REGEX"
 
     @property
     def missing_field(self) -> str | None:
         needed = {
-            IVR_FLOW_ADHERENCE: "ivr_flow",
-            "METRIC_TRANSCRIPT_REGEX": "regex_pattern",
-            "METRIC_METADATA_FIELD": "metadata_field_key",
-        }.get(self.metric_type)
-        return needed if needed and getattr(self, needed) is None else None
+            IVR_FLOW_ADHERENCE: ["ivr_flow"],
+            "METRIC_TRANSCRIPT_REGEX": ["regex_pattern"],
+            "METRIC_METADATA_FIELD": ["metadata_field_key"],
+            BINARY: ["prompt"],
+            CATEGORICAL: ["prompt", "categories"],
+            NUMERICAL: ["prompt", "min_value", "max_value"],
+            COMPOSITE: {
+                "metric_metadata": ["criteria"],
+                "test_case_attribute": ["criteria_path"],
+            }.get(self.criteria_source or "", []),
+        }.get(self.metric_type, [])
+        return next((name for name in needed if getattr(self, name) in (None, [])), None)
+
+
+def _built_in_id(key: str) -> str:
+    # Clients insist on 22 letters and digits.
+    return f"builtin{key.title().replace('_', '')}"[:22].ljust(22, "0")
 
 
 def _built_in(key: str, **fields: Any) -> tuple[str, Metric]:
-    # Clients insist on 22 letters and digits.
-    return f"builtin{key.title().replace('_', '')}"[:22].ljust(22, "0"), Metric(**fields)
+    return _built_in_id(key), Metric(**fields)
 
+
+ASSERTIONS, BEHAVIOURS = _built_in_id("assertions"), _built_in_id("behaviours")
 
 BUILT_IN: dict[str, Metric] = dict(
     [
@@ -176,6 +217,20 @@ BUILT_IN: dict[str, Metric] = dict(
                 metadata_field_key=key,
             )
             for key, text in MEASUREMENTS.items()
+        ),
+        *(
+            _built_in(
+                key,
+                metric_name=name,
+                description=f"The share of the test case's {name.lower()} that are met",
+                metric_type=COMPOSITE,
+                criteria_source="test_case",
+                criteria_path=path,
+            )
+            for key, name, path in (
+                ("assertions", "Assertions", "assertions"),
+                ("behaviours", "Expected behaviours", "expected_behaviors"),
+            )
         ),
     ]
 )

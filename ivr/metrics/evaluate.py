@@ -1,27 +1,17 @@
-"""A metric's value for one call, and what the values do to the call's verdict."""
+"""A metric's value for one call, from its record alone."""
 
 import itertools
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.flow.model import compile_pattern
 from dialproof.ivr.metrics.definition import END_REASON, Metric
+from dialproof.ivr.metrics.output import Output
 from dialproof.ivr.metrics.transcript import end_reason, transcript
-from dialproof.ivr.record.call import CallRecord, Verdict
+from dialproof.ivr.record.call import CallRecord
 from dialproof.ivr.record.redact import BLANK
 
 _ROLES = {"agent": "assistant", "persona": "user"}
-
-
-@dataclass(frozen=True)
-class Output:
-    status: Literal["COMPLETED", "SKIPPED", "FAILED"]
-    value: float | str | None = None
-    # None where the metric has no target, or the call could not settle it.
-    passed: bool | None = None
-    explanation: str = ""
 
 
 def evaluate(metric: Metric, record: CallRecord) -> Output:
@@ -33,6 +23,8 @@ def evaluate(metric: Metric, record: CallRecord) -> Output:
         output = Output("COMPLETED", reason, None if good is None else reason in good, why)
     elif record.verdict == "error":
         return Output("FAILED", explanation=record.why)
+    elif metric.is_assessed:
+        return Output("SKIPPED", explanation="It is measured only where a run names it.")
     elif metric.is_flow:
         # Only 1.0 passes, whatever target the metric names.
         passed = {"pass": True, "fail": False}.get(record.verdict)
@@ -43,6 +35,10 @@ def evaluate(metric: Metric, record: CallRecord) -> Output:
         output = _pauses(metric, record)
     else:
         output = _field(str(metric.metadata_field_key), record)
+    return against_target(metric, output, record)
+
+
+def against_target(metric: Metric, output: Output, record: CallRecord) -> Output:
     if (target := metric.target_condition) and output.value is not None:
         why = f"{output.explanation} The value is {output.value}, and the target is {target}."
         output = replace(output, passed=target.holds(output.value), explanation=why.strip())
@@ -50,14 +46,8 @@ def evaluate(metric: Metric, record: CallRecord) -> Output:
     return replace(output, passed=None) if record.tester_fault else output
 
 
-def verdict_of(record: CallRecord, missed: Iterable[tuple[str, str]]) -> tuple[Verdict, str]:
-    """A missed target fails a call that we walked to its end. Each is a name and its reason."""
-    why = " ".join(f"{name}: {explanation}" for name, explanation in missed)
-    return ("fail", why) if why and record.verdict == "pass" else (record.verdict, record.why)
-
-
 def latency_seconds(record: CallRecord) -> float | None:
-    taken = []
+    taken = record.conversation.latencies if record.conversation else []
     for key in (key for key in record.keys if key.kind != "wait"):
         later = (v for v in record.walk if v.checked_by and v.end_sample > key.end_sample)
         answer = next((visit for visit in later if visit.node != key.source), None)
@@ -69,6 +59,7 @@ def latency_seconds(record: CallRecord) -> float | None:
 def _regex(metric: Metric, record: CallRecord) -> Output:
     role = _ROLES.get(metric.role or "")
     said = [message for message in transcript(record) if role in (None, message.role)]
+    said = [message for message in said if message.content]
     if not said:
         return Output("SKIPPED", explanation="Nothing was said.")
     said = {"any": said, "first": said[:1], "last": said[-1:]}[metric.position]
@@ -82,6 +73,8 @@ def _regex(metric: Metric, record: CallRecord) -> Output:
 
 def _pauses(metric: Metric, record: CallRecord) -> Output:
     """Silence while we listen on, or press keys, is ours and does not count."""
+    if record.is_text:
+        return Output("SKIPPED", explanation="A chat has no sound.")
     shortest = samples(metric.min_pause_duration_seconds)
     found = [
         f"{seconds(start - end):.1f} s at {seconds(end):.1f} s"

@@ -1,10 +1,10 @@
 """A call record as a conversation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-from dialproof.ivr.metrics.definition import EndReason
 from dialproof.ivr.record.call import CallRecord, Visit
+from dialproof.ivr.record.conversation import EndReason, Role, ToolCall
 from dialproof.ivr.text.slots import slots_in
 
 _END_REASONS: dict[str, EndReason] = {
@@ -16,16 +16,22 @@ _END_REASONS: dict[str, EndReason] = {
 
 @dataclass(frozen=True)
 class Message:
-    role: Literal["assistant", "user"]
+    role: Role
     content: str
     start_sample: int
     end_sample: int
     # The flow's own spelling, where those very words were heard: "Press 1" for "press one".
     written: str = ""
+    tool_calls: Sequence[ToolCall] = ()
 
 
 def transcript(record: CallRecord) -> list[Message]:
     """A prompt that was known by its sound says what its approved recording says."""
+    if record.conversation:
+        return [
+            Message(t.role, t.content, t.start_sample, t.end_sample, tool_calls=t.tool_calls)
+            for t in record.conversation.turns
+        ]
     messages = [
         Message("assistant", text, visit.start_sample, visit.end_sample, _written(visit))
         for visit in record.walk
@@ -46,6 +52,8 @@ def _written(visit: Visit) -> str:
 
 
 def end_reason(record: CallRecord) -> EndReason:
+    if record.conversation:
+        return record.conversation.end_reason
     if record.verdict == "not_run":
         return "UNKNOWN"
     if record.verdict == "pass" or record.walk[-1].status in ("passed", "unsure"):

@@ -6,9 +6,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from dialproof.ivr.audio.pcm import Pcm
+from dialproof.ivr.record.conversation import Conversation
 from dialproof.ivr.text.expected import Captured, Difference, Word
 
-Verdict = Literal["pass", "fail", "unsure", "error", "not_run"]
+Verdict = Literal["pass", "fail", "unsure", "error", "not_run", "skipped"]
 Kind = Literal["wording", "routing", "silence", "hangup", "not_answered"]
 Status = Literal["passed", "failed", "unsure", "not_visited"]
 # "recording" is an approved one; "rerecorded" differs from it, with the right words.
@@ -113,6 +114,12 @@ class CallRecord(BaseModel):
     model: str | None = None
     line_seconds: float = 0
     recording: str | None = None
+    # In place of a walk, for a call to an agent that has no flow.
+    conversation: Conversation | None = None
+
+    @property
+    def is_text(self) -> bool:
+        return self.conversation is not None
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,8 @@ import pytest
 from dialproof.ivr.audio.pcm import samples
 from dialproof.ivr.grading.adherence import grade
 from dialproof.ivr.metrics.definition import BUILT_IN, Metric
-from dialproof.ivr.metrics.evaluate import evaluate, verdict_of
+from dialproof.ivr.metrics.evaluate import evaluate
+from dialproof.ivr.metrics.output import Output, verdict_of
 from dialproof.ivr.metrics.transcript import end_reason
 from dialproof.ivr.record.call import CallRecord, Input, Measurements, Visit
 from dialproof.ivr.record.redact import BLANK
@@ -157,6 +158,6 @@ def test_a_fault_of_ours_misses_no_target():
     ours = record({"status": "not_visited"}, tester_fault="The modem is gone.")
     ends = metric("CUSTOM_END_REASON", success_end_reasons=["SCRIPT_COMPLETED"])
     assert [evaluate(m, ours).passed for m in (ends, target("line_seconds", "lt", 1))] == [None] * 2
-    missed = [("Quick", "Too slow.")]
+    missed = {"id": ("Quick", Output("COMPLETED", 3.0, False, "Too slow."))}
     assert verdict_of(ours, missed) == ("error", "The modem is gone.")
     assert verdict_of(record(), missed) == ("fail", "Quick: Too slow.")

@@ -42,8 +42,8 @@ def _check_against_document(method, path, response):
     )
     content = operation["responses"][str(response.status_code)].get("content", {})
     assert bool(content) == bool(response.content)
-    if schema := content.get("application/json"):
-        _validator(schema["schema"]["$ref"]).validate(response.json())
+    if reference := content.get("application/json", {}).get("schema", {}).get("$ref"):
+        _validator(reference).validate(response.json())
 
 
 class Api:

@@ -1,7 +1,9 @@
 """The API as an application of its own. The event loop only moves its bytes."""
 
 import functools
+import inspect
 import json
+from typing import cast
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -44,7 +46,10 @@ async def _answer(daemon: Daemon, route: Route, request: web.Request) -> web.Str
         if route.needs_key:
             await daemon.do(_admit, daemon, request)
         body = await _body(request) if route.method in ("POST", "PATCH") else b""
-        return await daemon.do(_work, daemon, route, request, body, writes=route.method != "GET")
+        result = await daemon.do(_work, daemon, route, request, body, writes=route.method != "GET")
+        if inspect.iscoroutine(result):
+            return await daemon.do(_respond, route, await result)
+        return cast(web.StreamResponse, result)
     except Exception as exc:
         return refusal(exc, _subject(request, exc))
 
@@ -80,11 +85,15 @@ async def _body(request: web.Request) -> bytes:
         raise Refused(400, "body", text) from None
 
 
-def _work(daemon: Daemon, route: Route, request: web.Request, body: bytes) -> web.StreamResponse:
+def _work(daemon: Daemon, route: Route, request: web.Request, body: bytes) -> object:
     check_value(dict(request.match_info))
     call = Call(daemon, request, read_body(body))
     call.query(route.query)
     result = route.handler(call)
+    return result if inspect.iscoroutine(result) else _respond(route, result)
+
+
+def _respond(route: Route, result: object) -> web.StreamResponse:
     if isinstance(result, web.StreamResponse):
         return result
     reply = result if isinstance(result, Reply) else Reply(route.statuses[0], result)

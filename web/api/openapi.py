@@ -46,7 +46,10 @@ def document(routes: Sequence[Route]) -> Json:
 def _operation(route: Route, references: Mapping[type, Json], schemas: Json) -> Json:
     content: Json = {}
     if isinstance(route.reply, str):
-        content = {"content": {route.reply: {}}}
+        kind = (
+            {"type": "object"} if route.reply == _JSON else {"type": "string", "format": "binary"}
+        )
+        content = {"content": {route.reply: {"schema": kind}}}
     elif route.reply:
         content = {"content": {_JSON: {"schema": references[route.reply]}}}
     responses = {str(s): {"description": HTTPStatus(s).phrase, **content} for s in route.statuses}
@@ -67,7 +70,14 @@ def _operation(route: Route, references: Mapping[type, Json], schemas: Json) -> 
         whole = schemas[schema["$ref"].rpartition("/")[2]]
         required = [name for name in whole.get("required", ()) if name not in route.optional]
         if route.optional:
-            schema = {"type": "object", "properties": whole["properties"], "required": required}
+            properties = whole["properties"]
+            if route.method == "PATCH":
+                # A generated client would send each default, and so reset what it never named.
+                properties = {
+                    name: {key: value for key, value in field.items() if key != "default"}
+                    for name, field in properties.items()
+                }
+            schema = {"type": "object", "properties": properties, "required": required}
         operation["requestBody"] = {
             "required": bool(required),
             "content": {_JSON: {"schema": schema}},

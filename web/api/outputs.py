@@ -9,12 +9,17 @@ from dialproof.daemon.store.errors import NotFound
 from dialproof.daemon.store.output_listing import list_outputs
 from dialproof.daemon.store.runs import MetricOutput, attempts_of, get_simulation, outputs_of
 from dialproof.ivr.metrics.definition import Fields, Name
+from dialproof.ivr.metrics.output import Finding
 from dialproof.ivr.record.call import CallRecord
 from dialproof.web.api.collection import Json
 from dialproof.web.api.queries import Listing, page_of
 from dialproof.web.api.table import Call, Table, Time, many, one
 
 routes = Table()
+
+
+class Findings(BaseModel):
+    findings: list[Finding]
 
 
 class Output(BaseModel):
@@ -27,6 +32,7 @@ class Output(BaseModel):
     passed: bool | None
     explanation: str
     status_reason: str | None
+    result: Findings | None
     create_time: Time
 
 
@@ -43,7 +49,8 @@ class OutputOrOutputs(BaseModel):
 
 def _view(output: MetricOutput) -> Output:
     reason = output.explanation if output.status in ("SKIPPED", "FAILED") else None
-    return Output(**dict(output), metric_output_id=output.id, status_reason=reason)
+    result = Findings(findings=output.findings) if output.findings else None
+    return Output(**dict(output), metric_output_id=output.id, status_reason=reason, result=result)
 
 
 @routes.route(

@@ -2,7 +2,17 @@
 
 from functools import cache
 
-from dialproof.web.api import audio, library, monitoring, resources, runs, schedules, simulations
+from dialproof.web.api import (
+    audio,
+    cases,
+    chats,
+    library,
+    monitoring,
+    resources,
+    runs,
+    schedules,
+    simulations,
+)
 from dialproof.web.api.openapi import Json, document
 from dialproof.web.api.table import Route
 
@@ -15,6 +25,8 @@ def _document() -> Json:
 ROUTES = [
     *(route for collection in resources.COLLECTIONS for route in collection.routes()),
     *library.routes,
+    *cases.routes,
+    *chats.routes,
     *runs.routes,
     *simulations.routes,
     *simulations.aliases,

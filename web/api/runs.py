@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from dialproof.daemon.runs.configuration import Configuration, load_configuration
 from dialproof.daemon.runs.launch import launch_run, launch_template, set_tags
 from dialproof.daemon.runs.queue import cancel_run
 from dialproof.daemon.service.compare import Comparison, compare_runs
@@ -61,6 +62,7 @@ class RunResource(BaseModel):
     run_template_id: str | None
     scheduled_run_id: str | None
     flow_version: str
+    prompt_version: str | None
     options: Options
     tags: list[str]
     metadata: dict[str, Any]
@@ -181,6 +183,17 @@ def _get(call: Call) -> Json:
         run = get_run(call.db, call["run_id"])
         results = None if run.status in ACTIVE else _results(call.db, run.id)
         return {"run": {**dict(run_view(call.db, run)), "results": results}}
+
+
+@routes.route(
+    "GET /runs/{run_id}/configuration",
+    "Read the agent, persona, test set and metrics as the run tested them",
+    one("configuration", Configuration),
+)
+def _configuration(call: Call) -> Json:
+    tested = load_configuration(call.db, get_run(call.db, call["run_id"]).configuration_id)
+    # The lines and dialling rules are the administrator's.
+    return {"configuration": {**tested.model_dump(mode="json", exclude_none=True), "settings": {}}}
 
 
 class RunChanges(Fields):

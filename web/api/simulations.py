@@ -12,7 +12,7 @@ from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.errors import NotFound, NotNow
 from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.listing import list_simulations
-from dialproof.daemon.store.resources import Id, Ids
+from dialproof.daemon.store.resources import Id, Ids, Severity
 from dialproof.daemon.store.runs import (
     Simulation,
     Status,
@@ -23,9 +23,10 @@ from dialproof.daemon.store.runs import (
 )
 from dialproof.daemon.store.summaries import with_audio
 from dialproof.ivr.audio.pcm import RATE
-from dialproof.ivr.metrics.definition import EndReason, Fields
+from dialproof.ivr.metrics.definition import Fields
 from dialproof.ivr.metrics.transcript import Message, transcript
 from dialproof.ivr.record.call import Verdict
+from dialproof.ivr.record.conversation import EndReason, ToolCall
 from dialproof.web.api import audio, outputs
 from dialproof.web.api.collection import Json
 from dialproof.web.api.queries import Listing, page_of
@@ -41,6 +42,7 @@ class TranscriptMessage(BaseModel):
     end_timestamp: str
     start_offset: int
     end_offset: int
+    tool_calls: list[ToolCall] = []
 
 
 class SimulationResource(BaseModel):
@@ -56,6 +58,7 @@ class SimulationResource(BaseModel):
     test_set_id: str
     test_case_id: str
     input_str: str
+    severity: Severity | None
     iteration: int
     mutation_id: str | None
     mutation_name: str | None
@@ -93,6 +96,7 @@ def _message(message: Message) -> TranscriptMessage:
         end_timestamp=str(end / 1000),
         start_offset=start,
         end_offset=end,
+        tool_calls=list(message.tool_calls),
     )
 
 
@@ -126,6 +130,7 @@ class _Named:
             name=f"{self.path[1:]}/{simulation.id}",
             simulation_id=simulation.id,
             input_str=simulation.test_case.input_str,
+            severity=simulation.test_case.severity,
             has_audio=has_audio,
         )
 

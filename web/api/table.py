@@ -67,6 +67,7 @@ class Route:
     method: str
     path: str
     # Blocks, on a request's thread. It returns the reply's document, or a whole response.
+    # What waits for another server is returned as a coroutine, which holds no thread.
     handler: Handler
     summary: str
     # A model, a media type, or None for no content.

@@ -12,7 +12,9 @@ from dialproof.web.site.ask import Ask
 from dialproof.web.site.guard import answer
 from dialproof.web.site.pages import (
     calls,
+    case_files,
     center,
+    chats,
     compare,
     export,
     flows,
@@ -36,6 +38,8 @@ ROUTES: list[Route] = [
     *review.routes.table,
     *sharing.routes.table,
     *overview.routes.table,
+    *case_files.routes.table,
+    *chats.routes.table,
     *setup.routes.table,
     *setup_access.routes.table,
     *setup_alerts.routes.table,

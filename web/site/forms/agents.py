@@ -1,11 +1,13 @@
 """Phone systems, their mutations, and personas."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS, PERSONAS
-from dialproof.daemon.store.resources import number_fields
+from dialproof.daemon.store.resources import CHAT, number_fields
+from dialproof.web.site.forms.chat import CHAT_SECTIONS
 from dialproof.web.site.forms.common import DESCRIPTION, NAME, TAGS, flows, stored, zone
 from dialproof.web.site.forms.controls import (
     Check,
@@ -26,6 +28,7 @@ from dialproof.web.site.forms.form import Form, Section
 
 _HOURS = "metadata.opening_hours"
 _OVER = "config_overrides."
+_PHONE = "model_type", ("MODEL_TYPE_VOICE",)
 
 
 def _number(prefix: str, hint: str) -> Text:
@@ -85,19 +88,40 @@ AGENT = Form(
     AGENTS,
     "/setup/agents",
     "phone system",
-    "What to dial, on which lines, and when it is open. The API calls it an agent.",
+    "What to dial or chat with, and when it is open. The API calls it an agent.",
     [
-        Section("", [NAME, _number("", "As you would dial it, or a sip: address."), TAGS]),
+        Section(
+            "",
+            [
+                NAME,
+                Choice(
+                    "model_type", "Reached by", options=[(_PHONE[1][0], "Phone"), (CHAT, "Chat")]
+                ),
+                replace(_number("", "As you would dial it, or a sip: address."), when=_PHONE),
+                TAGS,
+            ],
+        ),
+        *CHAT_SECTIONS,
         Section(
             "Calls",
             [
                 Choices("metadata.lines", "Lines", "With none ticked, any line.", options=_lines),
                 Text("metadata.model", "Speech model", "A name or folder. Empty is the setting."),
                 Check("metadata.fast", "Fast", "Hear a long prompt once, then type ahead."),
+            ],
+            _PHONE,
+        ),
+        Section(
+            "What is tested",
+            [
+                Paragraph("prompt", "Prompt", "An agent's. Each run records its version."),
+                Text(
+                    "metadata.prompt_version", "Prompt version", "For one that is kept elsewhere."
+                ),
                 Pairs(
                     "metadata.context",
                     "Context",
-                    "Values for the flow's {{variables}}: name = value, one to a line.",
+                    "Values for {{variables}}: name = value, one to a line.",
                 ),
                 Choices(
                     "metric_ids",
@@ -119,11 +143,12 @@ AGENT = Form(
                     ),
                 )
             ],
+            _PHONE,
         ),
         _OPENING_HOURS,
     ],
     {
-        "Number": lambda _, agent: agent.fields.number or "None yet",
+        "Number": lambda _, agent: agent.fields.address or "None yet",
         "Lines": lambda _, agent: ", ".join(agent.fields.metadata.lines) or "Any",
         "Tags": lambda _, agent: ", ".join(agent.fields.tags),
     },
@@ -139,6 +164,8 @@ MUTATION = Form(
             "What differs",
             [
                 _number(_OVER, ""),
+                Text(f"{_OVER}metadata.chat_endpoint", "Chat address"),
+                Paragraph(f"{_OVER}prompt", "Prompt"),
                 Text(f"{_OVER}metadata.model", "Speech model"),
                 Choice(
                     f"{_OVER}metadata.fast",

@@ -1,11 +1,13 @@
 """The kinds of control: how each shows a stored value, and reads what was typed."""
 
+import json
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 from dialproof.daemon.runs.station import Station
-from dialproof.ivr.flow.model import as_text
+from dialproof.ivr.text.placeholders import as_words
 
 # A resource's fields, as JSON.
 Data = dict[str, Any]
@@ -135,7 +137,22 @@ class Pairs(Paragraph):
         return pairs or None
 
     def _lines(self, pairs: Data) -> dict[str, tuple[str, Any]]:
-        return {" ".join(f"{k} = {as_text(v)}".split()): (k, v) for k, v in pairs.items()}
+        return {" ".join(f"{k} = {as_words(v)}".split()): (k, v) for k, v in pairs.items()}
+
+
+class Document(Paragraph):
+    """JSON, or a template of it. The model checks it."""
+
+    def text_of(self, value: Any) -> str:
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+class Credential(Text):
+    """Viewers see the form too, so only one that just names a secret is shown."""
+
+    def text_of(self, value: Any) -> str:
+        text = str(value)
+        return text if re.fullmatch(r"([\w-]+:? )?\{\{[\w. ]+\}\}", text) else "(set, and hidden)"
 
 
 class Check(Text):

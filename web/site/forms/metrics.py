@@ -9,7 +9,16 @@ from dialproof.daemon.store.errors import Invalid
 from dialproof.daemon.store.graphs import GRAPHS, check_graph, is_numeric
 from dialproof.daemon.store.kinds import AGENTS, ALERT_RULES, METRICS, TEST_SETS, Stored
 from dialproof.daemon.store.summaries import run_tags
-from dialproof.ivr.metrics.definition import END_REASON, IVR_FLOW_ADHERENCE, MEASUREMENTS, Metric
+from dialproof.ivr.metrics.definition import (
+    BINARY,
+    CATEGORICAL,
+    COMPOSITE,
+    END_REASON,
+    IVR_FLOW_ADHERENCE,
+    MEASUREMENTS,
+    NUMERICAL,
+    Metric,
+)
 from dialproof.web.site.forms.common import (
     DESCRIPTION,
     NAME,
@@ -20,7 +29,16 @@ from dialproof.web.site.forms.common import (
     names,
     stored,
 )
-from dialproof.web.site.forms.controls import Check, Choice, Choices, Data, Number, Text
+from dialproof.web.site.forms.controls import (
+    Check,
+    Choice,
+    Choices,
+    Data,
+    Lines,
+    Number,
+    Paragraph,
+    Text,
+)
 from dialproof.web.site.forms.form import Form, Section
 
 _MEASURE, _REGEX = "METRIC_METADATA_FIELD", "METRIC_TRANSCRIPT_REGEX"
@@ -30,6 +48,10 @@ _TYPES = {
     _REGEX: "Pattern in the transcript",
     _PAUSES: "Pauses",
     END_REASON: "How the call ended",
+    BINARY: "Judge: yes or no",
+    CATEGORICAL: "Judge: a category",
+    NUMERICAL: "Judge: a number",
+    COMPOSITE: "Judge: several criteria",
     IVR_FLOW_ADHERENCE: "IVR Flow Adherence",
 }
 _ENDS = {
@@ -80,7 +102,7 @@ def _passes(station: Station, item: Stored[Metric]) -> str:
         return "If it is there" if metric.match_mode == "presence" else "If it is absent"
     if metric.metric_type == END_REASON and metric.success_end_reasons:
         return "; ".join(_ENDS.get(reason, reason) for reason in metric.success_end_reasons)
-    return "No target"
+    return {BINARY: "If yes", COMPOSITE: "If all are met"}.get(metric.metric_type, "No target")
 
 
 def _needs_builder(station: Station, data: Data) -> None:
@@ -193,9 +215,26 @@ METRIC = Form(
             _of_type(END_REASON),
         ),
         Section(
+            "Judge",
+            [
+                Paragraph("prompt", "Question", when=_of_type(BINARY, CATEGORICAL, NUMERICAL)),
+                Lines("categories", "Categories", "One to a line.", when=_of_type(CATEGORICAL)),
+                Number("min_value", "Lowest", when=_of_type(NUMERICAL)),
+                Number("max_value", "Highest", when=_of_type(NUMERICAL)),
+                Lines(
+                    "criteria",
+                    "Criteria",
+                    "One to a line. Empty is each test case's expected behaviours.",
+                    when=_of_type(COMPOSITE),
+                ),
+            ],
+            _of_type(BINARY, CATEGORICAL, NUMERICAL, COMPOSITE),
+            about="Without a language model, set under [llm] in the settings, it is skipped.",
+        ),
+        Section(
             "Target",
             condition("target_condition", "Passes if the value is", "anything"),
-            _of_type(_MEASURE, _PAUSES),
+            _of_type(_MEASURE, _PAUSES, CATEGORICAL, NUMERICAL, COMPOSITE),
         ),
     ],
     {

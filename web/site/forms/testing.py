@@ -1,11 +1,17 @@
 """Test sets, their cases, and templates."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.service import library
-from dialproof.daemon.service.scripts import misfit, read_turn, turn_text
+from dialproof.daemon.service.scripts import (
+    assertion_text,
+    misfit,
+    read_assertion,
+    read_turn,
+    turn_text,
+)
 from dialproof.daemon.store.kinds import (
     AGENTS,
     METRICS,
@@ -16,7 +22,8 @@ from dialproof.daemon.store.kinds import (
     TEST_SETS,
 )
 from dialproof.daemon.store.listing import count_resources
-from dialproof.daemon.store.resources import ScriptTurn
+from dialproof.daemon.store.resources import ScriptTurn, Severity
+from dialproof.ivr.metrics.assertion import Assertion
 from dialproof.web.site.forms.common import DESCRIPTION, NAME, TAGS, flows, names, stored
 from dialproof.web.site.forms.controls import (
     Check,
@@ -26,6 +33,7 @@ from dialproof.web.site.forms.controls import (
     Lines,
     Number,
     Options,
+    Pairs,
     Paragraph,
     Text,
     bury,
@@ -41,6 +49,22 @@ def _put_turns(data: Data, values: Mapping[str, Any]) -> None:
     data["script_turns"] = [read_turn(text) for text in values["script_turns"] or ()]
     if data["script_turns"]:
         data["input_type"] = "SCRIPT"
+
+
+class _Assertions(Lines):
+    def text_of(self, value: Any) -> str:
+        return "\n".join(assertion_text(Assertion.model_validate(each)) for each in value)
+
+    def read(self, typed: str, old: Any) -> Any:
+        return [read_assertion(text) for text in super().read(typed, old) or ()] or None
+
+
+_TYPES: Options = [
+    ("SCRIPT", "Script"),
+    ("SCENARIO", "Scenario, played by a language model"),
+    ("TRANSCRIPT", "Transcript, followed by a language model"),
+]
+_SEVERITIES: Options = [(None, "Not set"), *((s, s.capitalize()) for s in get_args(Severity))]
 
 
 def _mutations(station: Station) -> Options:
@@ -59,7 +83,7 @@ TEST_SET = Form(
     TEST_SETS,
     "/setup/test-sets",
     "test set",
-    "Scripts of keys and words that walk a flow. A flow can generate its own set.",
+    "Cases for a menu or an agent. Write, import or generate them, or make them from a flow.",
     [
         Section(
             "",
@@ -92,7 +116,8 @@ CASE = Form(
         Section(
             "",
             [
-                Text("input_str", "Name"),
+                Text("input_str", "Name or scenario"),
+                Choice("input_type", "Type", options=_TYPES),
                 Lines(
                     "script_turns",
                     "Script",
@@ -110,9 +135,32 @@ CASE = Form(
                 DESCRIPTION,
                 Paragraph("user_notes", "Notes", only_if_set=True),
             ],
-        )
+        ),
+        Section(
+            "Eval",
+            [
+                _Assertions(
+                    "assertions",
+                    "Assertions",
+                    "One to a line: assistant_contains TEXT, assistant_not_contains TEXT, "
+                    "tool_called TOOL, tool_not_called TOOL, tool_argument_equals TOOL PATH VALUE, "
+                    "minimum_turns N, maximum_latency_ms N or llm_rubric RUBRIC.",
+                ),
+                Lines("expected_behaviors", "Expected behaviours", "One to a line, for a judge."),
+                Pairs("attributes", "Variables", "For {{name}}: name = value, one to a line."),
+                Pairs("mock_tool_results", "Mocked tools", "tool = its result, one to a line."),
+                Choice("severity", "Severity", options=_SEVERITIES),
+                TAGS,
+            ],
+            about="What must be true of the conversation, with an agent or a menu.",
+        ),
     ],
-    {"Script": lambda _, case: ", ".join(map(turn_text, case.fields.script_turns)) or "None"},
+    {
+        "Script": lambda _, case: ", ".join(map(turn_text, case.fields.script_turns)) or "None",
+        "Checks": lambda _, case: str(
+            len([*case.fields.assertions, *case.fields.expected_behaviors]) or ""
+        ),
+    },
     parent=TEST_SET,
     start={"input_type": "SCRIPT"},
     aside=("setup_case.html", lambda station, case: misfit(station.db, case.fields)),

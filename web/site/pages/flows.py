@@ -8,8 +8,9 @@ from aiohttp import web
 from dialproof.config.folders import EXAMPLES
 from dialproof.daemon.runs.configuration import flow_of
 from dialproof.daemon.service import approvals, flows, library, outgrown
+from dialproof.daemon.service.describing import Description, draft_flow
 from dialproof.daemon.store.drawing import get_positions
-from dialproof.daemon.store.errors import NotFound
+from dialproof.daemon.store.errors import NotFound, parse
 from dialproof.daemon.store.kinds import METRICS, TEST_CASES, TEST_SETS, Stored
 from dialproof.daemon.store.listing import Query, count_resources, list_resources
 from dialproof.daemon.store.resources import TestSet
@@ -83,6 +84,14 @@ def _builder(ask: Ask, saved: dict[str, object]) -> web.Response:
 @routes.post("/flows/check")
 def _check(ask: Ask) -> web.Response:
     return ask.json(flows.check(ask.form.get("text", "")))
+
+
+@routes.post("/flows/describe")
+async def _describe(ask: Ask) -> web.Response:
+    if not (text := ask.form.get("description", "").strip()):
+        raise InputError("Describe the menu first.")
+    asked = parse(Description, {"description": text})
+    return ask.json(await draft_flow(ask.station.settings, asked))
 
 
 @routes.post("/flows/new")

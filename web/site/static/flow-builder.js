@@ -1,4 +1,4 @@
-// The flow builder's page: its two tabs, the checks, and saving.
+// The flow builder's page: its tabs, the checks, and saving.
 
 import { Draft } from "./flow-draft.js";
 import { idOf } from "./flow-graph.js";
@@ -175,6 +175,23 @@ function load(text, title) {
   complain("");
 }
 
+async function describe() {
+  const [button, status] = [byId("draft-it"), byId("drafting")];
+  [button.disabled, status.textContent, status.className] = [true, "Drafting…", ""];
+  try {
+    const answer = await ask("/flows/describe", { description: byId("description").value });
+    openTab("workflow");
+    load(JSON.stringify(answer.ivr_flow, null, 2), "Drafted menu");
+    const lines = [...answer.not_understood.map((text) => `Not understood: “${text}”`), ...answer.notes];
+    byId("drafted").replaceChildren(...lines.map((text) => make("p", {}, text)));
+    byId("drafted").hidden = !lines.length;
+    status.textContent = "";
+  } catch (error) {
+    [status.textContent, status.className] = [error.message.replace(/^description: /, ""), "wrong"];
+  }
+  button.disabled = false;
+}
+
 async function openFile({ target }) {
   const [file] = target.files;
   if (!file) return;
@@ -209,6 +226,8 @@ function shortcut(event) {
 }
 
 on("tab-workflow", () => openTab("workflow"));
+on("tab-describe", () => openTab("describe"));
+on("draft-it", describe);
 on("tab-json", () => openTab("text"));
 on("json", () => {
   // What is in the box is the source, so `show` has nothing to write into it.

@@ -8,6 +8,6 @@ function update(form) {
   }
 }
 
-document.addEventListener("change", (event) => update(event.target.form));
+document.addEventListener("change", ({ target }) => target.form && update(target.form));
 // Going back to a page can restore other choices than those that it was sent with.
 window.addEventListener("pageshow", () => [...document.forms].forEach(update));

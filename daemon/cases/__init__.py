@@ -1,0 +1,1 @@
+"""Test cases in and out: files, and drafts to review."""

@@ -1,0 +1,103 @@
+"""One conversation with a chat agent. Errors never quote the address, as it may hold a token."""
+
+import errno
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import aiohttp
+
+from dialproof.drivers.chat import wire
+from dialproof.drivers.chat.settings import DEFAULT_TIMEOUT_S, ChatSettings, render
+from dialproof.drivers.posting import Unreadable, excerpt, post, read_json
+from dialproof.ivr.errors import TesterError
+from dialproof.ivr.ports import AgentFault, Reply
+from dialproof.ivr.record.conversation import Turn
+from dialproof.ivr.text.placeholders import dig, fill
+
+
+@dataclass
+class HttpChat:
+    url: str
+    settings: ChatSettings
+    # For the placeholders. "variables" and "mock_tool_results" are also sent as they are.
+    values: Mapping[str, Any]
+    secrets: Mapping[str, str]
+    prompt: str = ""
+    # What the agent has told us of its session. It can be stored, to go on later.
+    session: dict[str, Any] = field(default_factory=dict)
+
+    async def open(self) -> list[Turn]:
+        if not (url := self.settings.initialization_endpoint):
+            return []
+        payload = render(self.settings.initialization_payload or {}, self._values())
+        try:
+            document = self.session["init_response"] = await self._post(url, payload)
+            return wire.read_reply(document, []).turns if wire.has_messages(document) else []
+        except Unreadable as exc:
+            raise AgentFault(f"The agent's reply to the initialization {exc}.") from exc
+
+    async def send(self, turns: Sequence[Turn]) -> Reply:
+        settings = self.settings
+        is_items = settings.response_format == "responses"
+        history = wire.items_of(turns) if is_items else wire.messages_of(turns)
+        if settings.send_prompt and self.prompt:
+            history.insert(0, {"role": "system", "content": self.prompt})
+        latest = next((turn.content for turn in reversed(turns) if turn.role == "user"), "")
+        values = {**self._values(), "messages": history, "latest_message": latest}
+        if settings.input_template:
+            payload = render(settings.input_template, values)
+        else:
+            given = {name: values[name] for name in ("variables", "mock_tool_results")}
+            given |= {"sessionId": self.session.get("sessionId")}
+            given |= {"customData": values["custom_data"]}
+            payload = {"input" if is_items else "messages": history}
+            payload |= {name: value for name, value in given.items() if value}
+        if settings.payload_wrapper:
+            payload = {settings.payload_wrapper: payload}
+        try:
+            document = await self._post(self.url, payload)
+            return wire.read_reply(document, history, settings.response_message_path)
+        except Unreadable as exc:
+            raise AgentFault(f"The agent's reply {exc}.") from exc
+
+    def _values(self) -> dict[str, Any]:
+        values = {**self.values, "sessionId": self.values["simulation_output_id"], **self.session}
+        return {**values, "custom_data": render(self.settings.custom_data or {}, values)}
+
+    async def _post(self, url: str, payload: Any) -> Any:
+        values = {**self._values(), "secret": self.secrets}
+        headers = {name: fill(text, values) for name, text in self.settings.headers.items()}
+        if bad := [name for name, text in headers.items() if not text.isprintable()]:
+            raise TesterError(f"The header {bad[0]} would be more than one line. Check its values.")
+        timeout_s = self.settings.timeout_seconds or DEFAULT_TIMEOUT_S
+        try:
+            status, body = await post(url, json.dumps(payload), headers, timeout_s)
+        except TimeoutError as exc:
+            raise AgentFault(
+                f"The agent did not answer in {timeout_s:g} s.", "IDLE_TIMEOUT"
+            ) from exc
+        except aiohttp.ClientConnectorError as exc:
+            if exc.errno == errno.ECONNREFUSED:
+                raise AgentFault(f"{exc.host} refused the connection to port {exc.port}.") from exc
+            raise TesterError(
+                f"We cannot reach {exc.host}:{exc.port} ({type(exc).__name__}). "
+                "Check the agent's address, its certificate and this box's network."
+            ) from exc
+        except (aiohttp.ClientError, ConnectionError) as exc:
+            raise AgentFault(f"The agent's reply broke off ({type(exc).__name__}).") from exc
+        # An agent may quote our request back.
+        for secret in filter(None, self.secrets.values()):
+            body = body.replace(secret.encode(), b"[secret]")
+        if status >= 500:
+            raise AgentFault(f"The agent answered HTTP {status}: {excerpt(body)}.")
+        if status >= 300:
+            raise TesterError(
+                f"The agent refused our request with HTTP {status}. "
+                "Check its address, headers, input_template and rate limit."
+            )
+        document = read_json(body)
+        if isinstance(session_id := dig(document, "sessionId"), str | int):
+            self.session["sessionId"] = session_id
+        return document

@@ -1,0 +1,65 @@
+"""JSON to and from another program's server, within limits."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import aiohttp
+
+MAX_REPLY_BYTES = 1_000_000
+_MAX_DEPTH = 32
+_QUOTED = 120
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+class Unreadable(Exception):
+    """Its text follows "the reply"."""
+
+
+def storable(text: str) -> str:
+    return _NOT_TEXT.sub("\ufffd", text)
+
+
+def excerpt(body: bytes | str) -> str:
+    text = body[: 4 * _QUOTED]
+    text = " ".join((text if isinstance(text, str) else text.decode(errors="replace")).split())
+    return f"“{storable(text[:_QUOTED])}{'…' * (len(text) > _QUOTED)}”" if text else "nothing"
+
+
+async def post(
+    url: str, body: str, headers: Mapping[str, str], timeout_s: float
+) -> tuple[int, bytes]:
+    """Returns the status and the body. Raises Unreadable, TimeoutError or aiohttp's errors."""
+    own = {"User-Agent": "dialproof", "Content-Type": "application/json"}
+    own = {k: v for k, v in own.items() if k.lower() not in map(str.lower, headers)}
+    async with (
+        aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(timeout_s)) as session,
+        # A redirect would take our credentials to a host that the user never named.
+        session.post(
+            url, data=body.encode(), headers={**own, **headers}, allow_redirects=False
+        ) as response,
+    ):
+        content = bytearray()
+        async for chunk in response.content.iter_any():
+            content += chunk
+            if len(content) > MAX_REPLY_BYTES:
+                raise Unreadable(f"is larger than {MAX_REPLY_BYTES:,} bytes")
+        return response.status, bytes(content)
+
+
+def read_json(body: bytes | str) -> Any:
+    try:
+        return _cleaned(json.loads(body, parse_constant=str), 0)
+    except (ValueError, RecursionError):
+        raise Unreadable(f"is not JSON: {excerpt(body)}") from None
+
+
+def _cleaned(value: Any, depth: int) -> Any:
+    if depth > _MAX_DEPTH:
+        raise Unreadable(f"is nested more than {_MAX_DEPTH} deep")
+    if isinstance(value, dict):
+        return {storable(key): _cleaned(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(item, depth + 1) for item in value]
+    return storable(value) if isinstance(value, str) else value

@@ -1,0 +1,77 @@
+"""What a metric found in one call, and what that does to the call's verdict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from pydantic import BaseModel
+
+from dialproof.ivr.metrics.definition import ASSERTIONS
+from dialproof.ivr.record.call import CallRecord, Verdict
+
+Outcome = Literal["passed", "failed", "unsure", "skipped", "error"]
+
+
+class Finding(BaseModel):
+    """Of one assertion or expected behaviour."""
+
+    type: str
+    claim: str
+    outcome: Outcome
+    evidence: str
+    # The place in the transcript of the turn that shows it, from 0.
+    turn: int | None = None
+
+    def __str__(self) -> str:
+        lead = {"failed": "Not met", "passed": "Met"}.get(self.outcome, "Not settled")
+        return f"{lead}: {self.claim} {self.evidence}"
+
+
+@dataclass(frozen=True)
+class Output:
+    status: Literal["COMPLETED", "SKIPPED", "FAILED"]
+    value: float | str | None = None
+    # None where the metric has no target, or the call could not settle it.
+    passed: bool | None = None
+    explanation: str = ""
+    findings: Sequence[Finding] = ()
+
+
+class Result(Protocol):
+    """An output, fresh or stored."""
+
+    @property
+    def status(self) -> str: ...
+    @property
+    def value(self) -> float | str | None: ...
+    @property
+    def passed(self) -> bool | None: ...
+    @property
+    def explanation(self) -> str: ...
+    @property
+    def findings(self) -> Sequence[Finding]: ...
+
+
+def verdict_of(record: CallRecord, named: Mapping[str, tuple[str, Result]]) -> tuple[Verdict, str]:
+    """`named` has each metric's name and output, by its id. They can only take a pass away."""
+    if record.verdict != "pass":
+        return record.verdict, record.why
+    outputs = list(named.values())
+    spoilers: dict[Verdict, list[tuple[str, Result]]] = {
+        "fail": [(name, o) for name, o in outputs if o.passed is False],
+        "error": [(name, o) for name, o in outputs if o.status == "FAILED" and o.value is None],
+        "unsure": [(n, o) for n, o in outputs if any(f.outcome == "unsure" for f in o.findings)],
+        "skipped": [named[key] for key in named.keys() & {ASSERTIONS} if _all_skipped(named[key])],
+    }
+    for verdict, found in spoilers.items():
+        if found:
+            return verdict, " ".join(f"{name}: {output.explanation}" for name, output in found)
+    if record.conversation and not any(output.passed for _, output in outputs):
+        skipped = [f"{name}: {o.explanation}" for name, o in outputs if o.status == "SKIPPED"]
+        reasons = skipped or ["Give the case assertions, or the run a metric with a target."]
+        return "skipped", " ".join(["Nothing was checked.", *reasons])
+    return "pass", record.why
+
+
+def _all_skipped(entry: tuple[str, Result]) -> bool:
+    return {finding.outcome for finding in entry[1].findings} == {"skipped"}

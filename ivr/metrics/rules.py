@@ -1,0 +1,128 @@
+"""The assertions that need no judge, each with its evidence."""
+
+import json
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rapidfuzz import fuzz
+
+from dialproof.ivr.metrics.assertion import Assertion
+from dialproof.ivr.metrics.evaluate import latency_seconds
+from dialproof.ivr.metrics.output import Finding, Outcome
+from dialproof.ivr.metrics.transcript import Message, transcript
+from dialproof.ivr.record.call import CallRecord
+from dialproof.ivr.record.conversation import ToolCall
+from dialproof.ivr.record.redact import BLANK
+from dialproof.ivr.text.normal import tokens
+from dialproof.ivr.text.placeholders import ABSENT, as_words, dig
+
+# An outcome, its evidence, and the turn that shows it.
+_Found = tuple[Outcome, str, int | None]
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_QUOTED = 160
+# Speech that is spelt this nearly alike may be a slip of our recogniser.
+_NEAR = 80
+
+
+def check(assertion: Assertion, record: CallRecord, language: str = "en") -> Finding:
+    messages = transcript(record)
+    if assertion.type.startswith("assistant"):
+        found = _says(assertion, record, messages, language)
+    elif assertion.type.startswith("tool"):
+        found = _uses_tool(assertion, record, messages)
+    elif assertion.type == "minimum_turns":
+        count = sum(bool(message.content) for message in messages)
+        found = _outcome(count >= assertion.value), f"It has {count}.", None
+    else:
+        found = _is_quick(assertion.value, record)
+    outcome, evidence, turn = found
+    return Finding(
+        type=assertion.type, claim=str(assertion), outcome=outcome, evidence=evidence, turn=turn
+    )
+
+
+def _outcome(holds: bool) -> Outcome:
+    return "passed" if holds else "failed"
+
+
+def _short(text: str, around: int = 0) -> str:
+    start = max(0, min(around - _QUOTED // 4, len(text) - _QUOTED))
+    return "…" * bool(start) + text[start : start + _QUOTED] + "…" * (len(text) > start + _QUOTED)
+
+
+def _says(
+    assertion: Assertion, record: CallRecord, messages: Sequence[Message], language: str
+) -> _Found:
+    def plain(text: str) -> str:
+        if not record.is_text:
+            return f" {' '.join(tokens(text, language))} "
+        text = " ".join(unicodedata.normalize("NFKC", text).translate(_QUOTES).split())
+        return text if assertion.case_sensitive else text.casefold()
+
+    wanted, must = plain(as_words(assertion.value)), assertion.type == "assistant_contains"
+    if not wanted.strip():
+        return "skipped", "It has no words that could be heard.", None
+    said = [(n, m) for n, m in enumerate(messages) if m.role == "assistant" and m.content]
+    for turn, message in said:
+        for text in filter(None, (message.content, message.written)):
+            if (at := plain(text).find(wanted)) >= 0:
+                return _outcome(must), f"It said “{_short(text, at)}”", turn
+    for turn, message in () if record.is_text else said:
+        if BLANK in message.content or _is_near(wanted, plain(message.content)):
+            return "unsure", f"We heard “{_short(message.content)}”, and cannot be sure.", turn
+    if not said:
+        return "failed" if must else "skipped", "The agent said nothing.", None
+    turn, last = said[-1]
+    if must:
+        return "failed", f"It never did. Its last words were “{_short(last.content)}”", turn
+    return "passed", "It is in none of the agent's turns.", None
+
+
+def _is_near(wanted: str, heard: str) -> bool:
+    """Another number is another meaning, however alike the rest."""
+    numbers = [word for word in wanted.split() if any(map(str.isdigit, word))]
+    return set(numbers) <= set(heard.split()) and fuzz.partial_ratio(wanted, heard) >= _NEAR
+
+
+def _uses_tool(assertion: Assertion, record: CallRecord, messages: Sequence[Message]) -> _Found:
+    if not (record.conversation and record.conversation.sees_tools):
+        return "skipped", "No tool call can be seen on this call.", None
+    every = [(turn, call) for turn, message in enumerate(messages) for call in message.tool_calls]
+    own = [(turn, call) for turn, call in every if call.name == assertion.tool]
+    if not own:
+        others = ", ".join(dict.fromkeys(call.name for _, call in every))
+        evidence = f"It called only {_short(others)}." if others else "It called no tool."
+        return _outcome(assertion.type == "tool_not_called"), evidence, None
+    if assertion.type != "tool_argument_equals":
+        turn, call = own[0]
+        return _outcome(assertion.type == "tool_called"), f"It called {_short(str(call))}.", turn
+    for turn, call in own:
+        if any(_same(value, assertion.value) for value in _argument(call, str(assertion.path))):
+            return "passed", f"It called {_short(str(call))}.", turn
+    return "failed", f"It called {', '.join(_short(str(c)) for _, c in own[:3])}.", own[0][0]
+
+
+def _argument(call: ToolCall, path: str) -> Iterator[Any]:
+    try:
+        value = dig(json.loads(call.arguments), path)
+    except (ValueError, RecursionError):
+        return
+    if value is not ABSENT:
+        yield value
+
+
+def _same(one: object, other: object) -> bool:
+    """The text "45821" is the number 45821, but "042" is not 42, and true is not 1."""
+    if isinstance(one, str | bool) or isinstance(other, str | bool):
+        return as_words(one) == as_words(other)
+    return one == other
+
+
+def _is_quick(limit_ms: int, record: CallRecord) -> _Found:
+    if (slowest := latency_seconds(record)) is None:
+        return "skipped", "There was no answer to time.", None
+    turns = record.conversation.turns if record.conversation else []
+    turn = next((n for n, each in enumerate(turns) if each.latency_seconds == slowest), None)
+    taken_ms = round(slowest * 1000)
+    return _outcome(taken_ms <= limit_ms), f"Its slowest answer took {taken_ms:,} ms.", turn

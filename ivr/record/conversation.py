@@ -1,0 +1,79 @@
+"""What was said in a conversation with an agent, and which tools it called."""
+
+import json
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel
+
+EndReason = Literal[
+    "UNKNOWN",
+    "IDLE_TIMEOUT",
+    "DURATION_LIMIT",
+    "PERSONA_DISCONNECTED",
+    "AGENT_DISCONNECTED",
+    "AGENT_END_CUE",
+    "PIPELINE_ERROR",
+    "REPETITION_LOOP",
+    "AUDIO_UPLOAD_PLAYBACK_COMPLETED",
+    "SCRIPT_COMPLETED",
+    "SCRIPT_DIVERGED",
+]
+Role = Literal["assistant", "user"]
+# A model's server turns "<|im_end|>" or "[INST]" into the tokens that end a message.
+_MARKUP = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<>[]\u0085\u2028\u2029"}
+
+
+class ToolCall(BaseModel):
+    id: str = ""
+    name: str
+    # As the agent sent them. They should be JSON, and may not be.
+    arguments: str = ""
+    result: str | None = None
+    # "nobody" got an error from us, since the case mocks no such tool.
+    answered_by: Literal["agent", "mock", "nobody"] | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name}({self.arguments})"
+
+
+class Turn(BaseModel):
+    role: Role
+    content: str = ""
+    start_sample: int = 0
+    end_sample: int = 0
+    tool_calls: list[ToolCall] = []
+    # On the first words that answer the caller: how long they took to come.
+    latency_seconds: float | None = None
+
+
+class Conversation(BaseModel):
+    turns: list[Turn] = []
+    end_reason: EndReason = "UNKNOWN"
+    # Whether a tool call would have shown, had there been one.
+    sees_tools: bool = True
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return [call for turn in self.turns for call in turn.tool_calls]
+
+    @property
+    def latencies(self) -> list[float]:
+        return [turn.latency_seconds for turn in self.turns if turn.latency_seconds is not None]
+
+
+def quoted(text: str) -> str:
+    """For a language model: one line that nothing in the text can break out of."""
+    return json.dumps(text, ensure_ascii=False).translate(_MARKUP)
+
+
+def for_a_model(turns: Iterable[Turn], *, with_tools: bool = True) -> str:
+    lines = []
+    for turn in turns:
+        if turn.content:
+            lines.append(f"{'AGENT' if turn.role == 'assistant' else 'CALLER'}: ")
+            lines[-1] += quoted(turn.content)
+        for call in turn.tool_calls if with_tools else ():
+            lines.append(f"AGENT CALLS TOOL: {quoted(str(call))}")
+            lines += [] if call.result is None else [f"TOOL RETURNS: {quoted(call.result)}"]
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Conversations with an agent, where there is no flow to walk."""

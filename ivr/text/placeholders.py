@@ -1,0 +1,52 @@
+"""`{{name}}` and `{{dotted.path}}` in users' text."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, Final
+
+PLACEHOLDER = re.compile(r"\{\{\s*(\w+(?:\.[\w-]+)*)\s*\}\}")
+ABSENT: Final = object()
+
+
+def dig(value: Any, path: str) -> Any:
+    """By a path such as `items.0.id` or `$.items[0].id`. ABSENT if nothing is there."""
+    if isinstance(value, Mapping) and path in value:
+        return value[path]
+    for step in re.findall(r"[^.\[\]]+", path.removeprefix("$")):
+        if isinstance(value, Mapping) and step in value:
+            value = value[step]
+        elif isinstance(value, list) and re.fullmatch("[0-9]{1,9}", step):
+            if int(step) >= len(value):
+                return ABSENT
+            value = value[int(step)]
+        else:
+            return ABSENT
+    return value
+
+
+def as_words(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def fill(text: str, values: Mapping[str, Any], write: Callable[[Any], str] = as_words) -> str:
+    """In one pass, so a value is never searched for placeholders. An unknown one stays."""
+
+    def value_of(found: re.Match[str]) -> str:
+        return found[0] if (value := dig(values, found[1])) is ABSENT else write(value)
+
+    return PLACEHOLDER.sub(value_of, text)
+
+
+def fill_all(document: Any, values: Mapping[str, Any]) -> Any:
+    """Every text in a JSON value."""
+    if isinstance(document, dict):
+        return {key: fill_all(item, values) for key, item in document.items()}
+    if isinstance(document, list):
+        return [fill_all(item, values) for item in document]
+    return fill(document, values) if isinstance(document, str) else document
+
+
+def unfilled(text: str, values: Mapping[str, Any]) -> list[str]:
+    names = dict.fromkeys(PLACEHOLDER.findall(text))
+    return [name for name in names if dig(values, name) is ABSENT]

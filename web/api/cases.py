@@ -1,0 +1,129 @@
+"""Test cases in and out: import, export, and drafts of test sets and flows."""
+
+import base64
+from collections.abc import Coroutine
+from pathlib import PurePath
+from typing import Any, Literal
+
+from aiohttp import web
+from pydantic import BaseModel, Field
+
+from dialproof.daemon.cases import drafts, generating, writing
+from dialproof.daemon.cases.evals import read_suite
+from dialproof.daemon.cases.reading import read_cases
+from dialproof.daemon.runs.expectations import language_model
+from dialproof.daemon.service.describing import Description, DraftedFlow, draft_flow
+from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.kinds import AGENTS
+from dialproof.daemon.store.resources import Id, Ids
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.metrics.definition import Fields, Name
+from dialproof.web.api.collection import Json
+from dialproof.web.api.reading import MAX_BODY_BYTES
+from dialproof.web.api.resources import TEST_SETS
+from dialproof.web.api.table import Call, Table, model_of, one
+
+routes = Table()
+_MOST_PREVIEWED = 1000
+
+
+class Import(Fields):
+    # A CSV, XLSX or JSON file in base64, or else `cases` as a JSON file would list them.
+    content: str | None = Field(default=None, max_length=MAX_BODY_BYTES)
+    file_name: Name | None = None
+    cases: list[dict[str, Any]] | None = None
+    # A new set's name, or else the set to add to.
+    display_name: str | None = Field(default=None, min_length=1, max_length=100)
+    test_set_id: Id | None = None
+    agent_ids: Ids = []
+    dry_run: bool = False
+
+
+class Drafted(BaseModel):
+    case_count: int
+    cases: list[dict[str, Any]]
+    notes: list[str]
+
+
+def _drafted(found: drafts.Drafts, shown: int = _MOST_PREVIEWED) -> Json:
+    cases = [drafts.preview(case) for case in found.cases[:shown]]
+    return {"case_count": len(found.cases), "cases": cases, "notes": found.notes}
+
+
+def _read(asked: Import) -> drafts.Drafts:
+    if (asked.content is None) == (asked.cases is None):
+        raise Invalid(("content", "Give either content, a file in base64, or cases."))
+    try:
+        content = base64.b64decode("".join((asked.content or "").split()), validate=True)
+    except ValueError:
+        raise Invalid(("content", "It is not base64.")) from None
+    try:
+        if asked.cases is not None:
+            return read_suite(asked.cases)
+        return read_cases(content, asked.file_name or "")
+    except InputError as exc:
+        field, lines = "content" if asked.cases is None else "cases", str(exc).split("\n")
+        raise Invalid(*((field, line) for line in lines[1:] or lines)) from exc
+
+
+@routes.route(
+    "POST /test-sets:import",
+    "Import test cases, all or none, or preview them",
+    model_of("imported", {"test_set": TEST_SETS.model | None}, Drafted),
+    body=Import,
+)
+def _import(call: Call) -> Json:
+    asked = call.body(Import)
+    found = _read(asked)
+    found.agent_ids += [AGENTS.get(call.db, key, "agent_ids").id for key in asked.agent_ids]
+    drafts.agents_named(call.db, found)
+    if asked.dry_run:
+        return {**_drafted(found), "test_set": None}
+    name = asked.display_name or found.name or PurePath(asked.file_name or "").stem[:100]
+    test_set = drafts.store(call.db, found, name.strip() or "Imported", asked.test_set_id)
+    return {**_drafted(found, 0), **TEST_SETS.wrapped(call, test_set)}
+
+
+class Export(BaseModel):
+    format: Literal["csv", "xlsx", "json"] = "csv"
+
+
+@routes.route(
+    "GET /test-sets/{test_set_id}/export",
+    "Read a test set as a file that imports again unchanged",
+    "application/octet-stream",
+    query=Export,
+)
+def _export(call: Call) -> web.Response:
+    form = call.query(Export).format
+    body = writing.export(call.db, call["test_set_id"], form)
+    # The set was found, so its id is one of ours and safe in a header.
+    headers = {"Content-Disposition": f'attachment; filename="{call["test_set_id"]}.{form}"'}
+    return web.Response(body=body, headers=headers, content_type="application/octet-stream")
+
+
+@routes.route(
+    "POST /test-sets:generate",
+    "Draft test cases from a description. Nothing is stored",
+    Drafted,
+    body=generating.Brief,
+)
+def _generate(call: Call) -> Coroutine[None, None, Json]:
+    asked = call.body(generating.Brief)
+    agent = AGENTS.get(call.db, asked.agent_id, "agent_id").fields if asked.agent_id else None
+
+    async def wait() -> Json:
+        model = language_model(call.station.settings)
+        return _drafted(await generating.generate(asked, agent, model))
+
+    return wait()
+
+
+@routes.route(
+    "POST /flows:generate",
+    "Draft a flow from a description. Nothing is stored",
+    one("draft", DraftedFlow),
+    body=Description,
+)
+async def _describe(call: Call) -> Json:
+    return {"draft": await draft_flow(call.station.settings, call.body(Description))}

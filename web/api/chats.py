@@ -1,0 +1,107 @@
+"""The Test Center's text chats, its variable tester and its saved scenarios."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from dialproof.daemon.service import chatting
+from dialproof.daemon.store import chats
+from dialproof.daemon.store.kinds import AGENTS
+from dialproof.ivr.metrics.definition import Fields
+from dialproof.ivr.record.conversation import EndReason, Turn
+from dialproof.web.api.collection import Json
+from dialproof.web.api.queries import page_of
+from dialproof.web.api.resources import TEST_CASES
+from dialproof.web.api.table import Call, Nothing, Table, Time, many, one
+
+routes = Table()
+
+
+class ChatResource(BaseModel):
+    id: str
+    agent_id: str
+    agent_name: str
+    user_name: str
+    variables: dict[str, Any]
+    mock_tool_results: dict[str, Any]
+    turns: list[Turn]
+    # None while it can go on.
+    end_reason: EndReason | None
+    why: str
+    notes: list[str]
+    create_time: Time
+    update_time: Time
+
+
+def _view(chat: chats.StoredChat) -> ChatResource:
+    talk = chat.record.conversation
+    return ChatResource(
+        **dict(chat),
+        turns=talk.turns if talk else [],
+        end_reason=talk.end_reason if talk and not chat.is_open else None,
+        why=chat.record.why,
+        notes=chat.record.notes,
+    )
+
+
+_CHAT = one("chat", ChatResource)
+
+
+class Paging(BaseModel):
+    page_token: str = ""
+
+
+@routes.route("GET /chats", "List text chats", many("chats", ChatResource), query=Paging)
+def _list(call: Call) -> Json:
+    return page_of("chats", chats.list_chats(call.db, call.query(Paging).page_token), _view)
+
+
+@routes.route("POST /chats", "Start a text chat", _CHAT, body=chatting.Setup, statuses=(201,))
+async def _start(call: Call) -> Json:
+    return {"chat": _view(await chatting.start(call.station, call.body(chatting.Setup), "API"))}
+
+
+@routes.route("GET /chats/{chat_id}", "Read a text chat", _CHAT)
+def _get(call: Call) -> Json:
+    return {"chat": _view(chats.get_chat(call.db, call["chat_id"]))}
+
+
+@routes.route("DELETE /chats/{chat_id}", "Delete a text chat", Nothing)
+def _delete(call: Call) -> Json:
+    chats.delete_chat(call.db, call["chat_id"])
+    return {}
+
+
+@routes.route(
+    "POST /chats/{chat_id}/messages", "Say a line, and get the reply", _CHAT, body=chatting.Saying
+)
+async def _say(call: Call) -> Json:
+    chat = await chatting.say(call.station, call["chat_id"], call.body(chatting.Saying))
+    return {"chat": _view(chat)}
+
+
+@routes.route(
+    "POST /chats/{chat_id}/save",
+    "Keep a chat's variables, mocks and lines as a scenario, which is a test case",
+    TEST_CASES.reply,
+    body=chatting.Keeping,
+    statuses=(201,),
+)
+def _save(call: Call) -> Json:
+    case = chatting.save_scenario(call.station, call["chat_id"], call.body(chatting.Keeping))
+    return TEST_CASES.wrapped(call, case)
+
+
+class Filling(Fields):
+    variables: dict[str, Any] = {}
+
+
+@routes.route(
+    "POST /agents/{agent_id}/preview",
+    "Fill in the variables of an agent's prompt",
+    one("preview", chatting.Preview),
+    body=Filling,
+)
+def _preview(call: Call) -> Json:
+    agent = AGENTS.get(call.db, call["agent_id"]).fields
+    return {"preview": chatting.preview(agent, call.body(Filling).variables)}
