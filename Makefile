@@ -7,6 +7,7 @@ MODEL := whisper-tiny.en
 VOICE := flite
 BUILD := build
 DIST := dist
+LLM := $(CURDIR)/.venv/llm
 
 PACKAGES := python3-venv python3-dev gcc portaudio19-dev flite tzdata libsystemd-dev pkg-config \
 	asterisk-core-sounds-en asterisk-core-sounds-en-wav
@@ -28,7 +29,7 @@ define apt_install
 	fi
 endef
 
-.PHONY: setup packages test-packages demo test lint lock deb bundle appliance-test
+.PHONY: setup packages test-packages test-llm sdk demo test lint lock deb bundle appliance-test
 
 setup: .venv/installed
 	$(BIN)/dialproof models fetch $(MODEL)
@@ -49,9 +50,26 @@ demo: setup
 	$(BIN)/dialproof demo --model $(MODEL)
 
 # Tests that run by the clock mostly wait, and must not share the processor with those that work.
-test: setup test-packages
+test: setup test-packages test-llm sdk/typescript/node_modules
 	$(BIN)/pytest -q -m "not realtime" -n logical --dist worksteal
 	$(BIN)/pytest -q -m realtime -n 5 --dist worksteal
+
+# A real chat-completions server. Its build comes from conda-forge, so it needs micromamba.
+test-llm: $(if $(shell command -v micromamba),$(LLM)/bin/llama-server $(LLM)-model.gguf)
+
+$(LLM)/bin/llama-server:
+	micromamba create -qy -p "$(LLM)" -c conda-forge 'llama.cpp=*=cpu*'
+
+$(LLM)-model.gguf: | .venv/installed
+	$(BIN)/python tests/support/small_model.py "$@"
+
+sdk/typescript/node_modules: sdk/typescript/package-lock.json | test-packages
+	$(if $(shell command -v npm),,$(call apt_install,nodejs npm))
+	cd sdk/typescript && npm ci --silent --no-audit --no-fund
+	touch $@
+
+sdk: .venv/installed sdk/typescript/node_modules
+	$(BIN)/python sdk/generate.py sdk
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,0 +1,213 @@
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from ... import errors
+from ...client import AuthenticatedClient, Client
+from ...models.error import Error
+from ...models.patch_run_templates_run_template_id_body import PatchRunTemplatesRunTemplateIdBody
+from ...models.run_template_reply import RunTemplateReply
+from ...types import UNSET, Response, Unset
+
+
+def _get_kwargs(
+    run_template_id: str,
+    *,
+    body: PatchRunTemplatesRunTemplateIdBody | Unset = UNSET,
+) -> dict[str, Any]:
+    headers: dict[str, Any] = {}
+
+    _kwargs: dict[str, Any] = {
+        "method": "patch",
+        "url": "/run-templates/{run_template_id}".format(
+            run_template_id=quote(str(run_template_id), safe=""),
+        ),
+    }
+
+    if not isinstance(body, Unset):
+        _kwargs["json"] = body.to_dict()
+
+    headers["Content-Type"] = "application/json"
+
+    _kwargs["headers"] = headers
+    return _kwargs
+
+
+def _parse_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Error | RunTemplateReply | None:
+    if response.status_code == 200:
+        response_200 = RunTemplateReply.from_dict(response.json())
+
+        return response_200
+
+    if response.status_code == 400:
+        response_400 = Error.from_dict(response.json())
+
+        return response_400
+
+    if response.status_code == 401:
+        response_401 = Error.from_dict(response.json())
+
+        return response_401
+
+    if response.status_code == 403:
+        response_403 = Error.from_dict(response.json())
+
+        return response_403
+
+    if response.status_code == 404:
+        response_404 = Error.from_dict(response.json())
+
+        return response_404
+
+    if response.status_code == 409:
+        response_409 = Error.from_dict(response.json())
+
+        return response_409
+
+    if response.status_code == 413:
+        response_413 = Error.from_dict(response.json())
+
+        return response_413
+
+    if response.status_code == 503:
+        response_503 = Error.from_dict(response.json())
+
+        return response_503
+
+    if client.raise_on_unexpected_status:
+        raise errors.UnexpectedStatus(response.status_code, response.content)
+    else:
+        return None
+
+
+def _build_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Response[Error | RunTemplateReply]:
+    return Response(
+        status_code=HTTPStatus(response.status_code),
+        content=response.content,
+        headers=response.headers,
+        parsed=_parse_response(client=client, response=response),
+    )
+
+
+def sync_detailed(
+    run_template_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    body: PatchRunTemplatesRunTemplateIdBody | Unset = UNSET,
+) -> Response[Error | RunTemplateReply]:
+    """Change a run template
+
+    Args:
+        run_template_id (str):
+        body (PatchRunTemplatesRunTemplateIdBody | Unset):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Error | RunTemplateReply]
+    """
+
+    kwargs = _get_kwargs(
+        run_template_id=run_template_id,
+        body=body,
+    )
+
+    response = client.get_httpx_client().request(
+        **kwargs,
+    )
+
+    return _build_response(client=client, response=response)
+
+
+def sync(
+    run_template_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    body: PatchRunTemplatesRunTemplateIdBody | Unset = UNSET,
+) -> Error | RunTemplateReply | None:
+    """Change a run template
+
+    Args:
+        run_template_id (str):
+        body (PatchRunTemplatesRunTemplateIdBody | Unset):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Error | RunTemplateReply
+    """
+
+    return sync_detailed(
+        run_template_id=run_template_id,
+        client=client,
+        body=body,
+    ).parsed
+
+
+async def asyncio_detailed(
+    run_template_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    body: PatchRunTemplatesRunTemplateIdBody | Unset = UNSET,
+) -> Response[Error | RunTemplateReply]:
+    """Change a run template
+
+    Args:
+        run_template_id (str):
+        body (PatchRunTemplatesRunTemplateIdBody | Unset):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Error | RunTemplateReply]
+    """
+
+    kwargs = _get_kwargs(
+        run_template_id=run_template_id,
+        body=body,
+    )
+
+    response = await client.get_async_httpx_client().request(**kwargs)
+
+    return _build_response(client=client, response=response)
+
+
+async def asyncio(
+    run_template_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    body: PatchRunTemplatesRunTemplateIdBody | Unset = UNSET,
+) -> Error | RunTemplateReply | None:
+    """Change a run template
+
+    Args:
+        run_template_id (str):
+        body (PatchRunTemplatesRunTemplateIdBody | Unset):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Error | RunTemplateReply
+    """
+
+    return (
+        await asyncio_detailed(
+            run_template_id=run_template_id,
+            client=client,
+            body=body,
+        )
+    ).parsed

@@ -1,0 +1,247 @@
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from ... import errors
+from ...client import AuthenticatedClient, Client
+from ...models.error import Error
+from ...models.runs_page_of_past_run import RunsPageOfPastRun
+from ...types import UNSET, Response, Unset
+
+
+def _get_kwargs(
+    scheduled_run_id: str,
+    *,
+    filter_: str | Unset = "",
+    order_by: str | Unset = "",
+    page_size: int | Unset = 50,
+    page_token: str | Unset = "",
+) -> dict[str, Any]:
+
+    params: dict[str, Any] = {}
+
+    params["filter"] = filter_
+
+    params["order_by"] = order_by
+
+    params["page_size"] = page_size
+
+    params["page_token"] = page_token
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
+
+    _kwargs: dict[str, Any] = {
+        "method": "get",
+        "url": "/scheduled-runs/{scheduled_run_id}/runs".format(
+            scheduled_run_id=quote(str(scheduled_run_id), safe=""),
+        ),
+        "params": params,
+    }
+
+    return _kwargs
+
+
+def _parse_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Error | RunsPageOfPastRun | None:
+    if response.status_code == 200:
+        response_200 = RunsPageOfPastRun.from_dict(response.json())
+
+        return response_200
+
+    if response.status_code == 400:
+        response_400 = Error.from_dict(response.json())
+
+        return response_400
+
+    if response.status_code == 401:
+        response_401 = Error.from_dict(response.json())
+
+        return response_401
+
+    if response.status_code == 403:
+        response_403 = Error.from_dict(response.json())
+
+        return response_403
+
+    if response.status_code == 404:
+        response_404 = Error.from_dict(response.json())
+
+        return response_404
+
+    if response.status_code == 503:
+        response_503 = Error.from_dict(response.json())
+
+        return response_503
+
+    if client.raise_on_unexpected_status:
+        raise errors.UnexpectedStatus(response.status_code, response.content)
+    else:
+        return None
+
+
+def _build_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Response[Error | RunsPageOfPastRun]:
+    return Response(
+        status_code=HTTPStatus(response.status_code),
+        content=response.content,
+        headers=response.headers,
+        parsed=_parse_response(client=client, response=response),
+    )
+
+
+def sync_detailed(
+    scheduled_run_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    filter_: str | Unset = "",
+    order_by: str | Unset = "",
+    page_size: int | Unset = 50,
+    page_token: str | Unset = "",
+) -> Response[Error | RunsPageOfPastRun]:
+    """List the runs that a schedule made
+
+    Args:
+        scheduled_run_id (str):
+        filter_ (str | Unset):  Default: ''.
+        order_by (str | Unset):  Default: ''.
+        page_size (int | Unset):  Default: 50.
+        page_token (str | Unset):  Default: ''.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Error | RunsPageOfPastRun]
+    """
+
+    kwargs = _get_kwargs(
+        scheduled_run_id=scheduled_run_id,
+        filter_=filter_,
+        order_by=order_by,
+        page_size=page_size,
+        page_token=page_token,
+    )
+
+    response = client.get_httpx_client().request(
+        **kwargs,
+    )
+
+    return _build_response(client=client, response=response)
+
+
+def sync(
+    scheduled_run_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    filter_: str | Unset = "",
+    order_by: str | Unset = "",
+    page_size: int | Unset = 50,
+    page_token: str | Unset = "",
+) -> Error | RunsPageOfPastRun | None:
+    """List the runs that a schedule made
+
+    Args:
+        scheduled_run_id (str):
+        filter_ (str | Unset):  Default: ''.
+        order_by (str | Unset):  Default: ''.
+        page_size (int | Unset):  Default: 50.
+        page_token (str | Unset):  Default: ''.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Error | RunsPageOfPastRun
+    """
+
+    return sync_detailed(
+        scheduled_run_id=scheduled_run_id,
+        client=client,
+        filter_=filter_,
+        order_by=order_by,
+        page_size=page_size,
+        page_token=page_token,
+    ).parsed
+
+
+async def asyncio_detailed(
+    scheduled_run_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    filter_: str | Unset = "",
+    order_by: str | Unset = "",
+    page_size: int | Unset = 50,
+    page_token: str | Unset = "",
+) -> Response[Error | RunsPageOfPastRun]:
+    """List the runs that a schedule made
+
+    Args:
+        scheduled_run_id (str):
+        filter_ (str | Unset):  Default: ''.
+        order_by (str | Unset):  Default: ''.
+        page_size (int | Unset):  Default: 50.
+        page_token (str | Unset):  Default: ''.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Error | RunsPageOfPastRun]
+    """
+
+    kwargs = _get_kwargs(
+        scheduled_run_id=scheduled_run_id,
+        filter_=filter_,
+        order_by=order_by,
+        page_size=page_size,
+        page_token=page_token,
+    )
+
+    response = await client.get_async_httpx_client().request(**kwargs)
+
+    return _build_response(client=client, response=response)
+
+
+async def asyncio(
+    scheduled_run_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    filter_: str | Unset = "",
+    order_by: str | Unset = "",
+    page_size: int | Unset = 50,
+    page_token: str | Unset = "",
+) -> Error | RunsPageOfPastRun | None:
+    """List the runs that a schedule made
+
+    Args:
+        scheduled_run_id (str):
+        filter_ (str | Unset):  Default: ''.
+        order_by (str | Unset):  Default: ''.
+        page_size (int | Unset):  Default: 50.
+        page_token (str | Unset):  Default: ''.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Error | RunsPageOfPastRun
+    """
+
+    return (
+        await asyncio_detailed(
+            scheduled_run_id=scheduled_run_id,
+            client=client,
+            filter_=filter_,
+            order_by=order_by,
+            page_size=page_size,
+            page_token=page_token,
+        )
+    ).parsed

@@ -1,0 +1,181 @@
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from ... import errors
+from ...client import AuthenticatedClient, Client
+from ...models.attempts_list_of_attempt_resource import AttemptsListOfAttemptResource
+from ...models.error import Error
+from ...types import Response
+
+
+def _get_kwargs(
+    simulation_id: str,
+) -> dict[str, Any]:
+
+    _kwargs: dict[str, Any] = {
+        "method": "get",
+        "url": "/simulations/{simulation_id}/attempts".format(
+            simulation_id=quote(str(simulation_id), safe=""),
+        ),
+    }
+
+    return _kwargs
+
+
+def _parse_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> AttemptsListOfAttemptResource | Error | None:
+    if response.status_code == 200:
+        response_200 = AttemptsListOfAttemptResource.from_dict(response.json())
+
+        return response_200
+
+    if response.status_code == 400:
+        response_400 = Error.from_dict(response.json())
+
+        return response_400
+
+    if response.status_code == 401:
+        response_401 = Error.from_dict(response.json())
+
+        return response_401
+
+    if response.status_code == 403:
+        response_403 = Error.from_dict(response.json())
+
+        return response_403
+
+    if response.status_code == 404:
+        response_404 = Error.from_dict(response.json())
+
+        return response_404
+
+    if response.status_code == 503:
+        response_503 = Error.from_dict(response.json())
+
+        return response_503
+
+    if client.raise_on_unexpected_status:
+        raise errors.UnexpectedStatus(response.status_code, response.content)
+    else:
+        return None
+
+
+def _build_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Response[AttemptsListOfAttemptResource | Error]:
+    return Response(
+        status_code=HTTPStatus(response.status_code),
+        content=response.content,
+        headers=response.headers,
+        parsed=_parse_response(client=client, response=response),
+    )
+
+
+def sync_detailed(
+    simulation_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+) -> Response[AttemptsListOfAttemptResource | Error]:
+    """List every call made for a simulation, each with its walk
+
+    Args:
+        simulation_id (str):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[AttemptsListOfAttemptResource | Error]
+    """
+
+    kwargs = _get_kwargs(
+        simulation_id=simulation_id,
+    )
+
+    response = client.get_httpx_client().request(
+        **kwargs,
+    )
+
+    return _build_response(client=client, response=response)
+
+
+def sync(
+    simulation_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+) -> AttemptsListOfAttemptResource | Error | None:
+    """List every call made for a simulation, each with its walk
+
+    Args:
+        simulation_id (str):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        AttemptsListOfAttemptResource | Error
+    """
+
+    return sync_detailed(
+        simulation_id=simulation_id,
+        client=client,
+    ).parsed
+
+
+async def asyncio_detailed(
+    simulation_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+) -> Response[AttemptsListOfAttemptResource | Error]:
+    """List every call made for a simulation, each with its walk
+
+    Args:
+        simulation_id (str):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[AttemptsListOfAttemptResource | Error]
+    """
+
+    kwargs = _get_kwargs(
+        simulation_id=simulation_id,
+    )
+
+    response = await client.get_async_httpx_client().request(**kwargs)
+
+    return _build_response(client=client, response=response)
+
+
+async def asyncio(
+    simulation_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+) -> AttemptsListOfAttemptResource | Error | None:
+    """List every call made for a simulation, each with its walk
+
+    Args:
+        simulation_id (str):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        AttemptsListOfAttemptResource | Error
+    """
+
+    return (
+        await asyncio_detailed(
+            simulation_id=simulation_id,
+            client=client,
+        )
+    ).parsed

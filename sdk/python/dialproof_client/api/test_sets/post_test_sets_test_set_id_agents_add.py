@@ -1,0 +1,212 @@
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from ... import errors
+from ...client import AuthenticatedClient, Client
+from ...models.agents_list_of_attached_agent import AgentsListOfAttachedAgent
+from ...models.attachment import Attachment
+from ...models.error import Error
+from ...types import Response
+
+
+def _get_kwargs(
+    test_set_id: str,
+    *,
+    body: Attachment,
+) -> dict[str, Any]:
+    headers: dict[str, Any] = {}
+
+    _kwargs: dict[str, Any] = {
+        "method": "post",
+        "url": "/test-sets/{test_set_id}/agents:add".format(
+            test_set_id=quote(str(test_set_id), safe=""),
+        ),
+    }
+
+    _kwargs["json"] = body.to_dict()
+
+    headers["Content-Type"] = "application/json"
+
+    _kwargs["headers"] = headers
+    return _kwargs
+
+
+def _parse_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> AgentsListOfAttachedAgent | Error | None:
+    if response.status_code == 200:
+        response_200 = AgentsListOfAttachedAgent.from_dict(response.json())
+
+        return response_200
+
+    if response.status_code == 400:
+        response_400 = Error.from_dict(response.json())
+
+        return response_400
+
+    if response.status_code == 401:
+        response_401 = Error.from_dict(response.json())
+
+        return response_401
+
+    if response.status_code == 403:
+        response_403 = Error.from_dict(response.json())
+
+        return response_403
+
+    if response.status_code == 404:
+        response_404 = Error.from_dict(response.json())
+
+        return response_404
+
+    if response.status_code == 409:
+        response_409 = Error.from_dict(response.json())
+
+        return response_409
+
+    if response.status_code == 413:
+        response_413 = Error.from_dict(response.json())
+
+        return response_413
+
+    if response.status_code == 503:
+        response_503 = Error.from_dict(response.json())
+
+        return response_503
+
+    if client.raise_on_unexpected_status:
+        raise errors.UnexpectedStatus(response.status_code, response.content)
+    else:
+        return None
+
+
+def _build_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Response[AgentsListOfAttachedAgent | Error]:
+    return Response(
+        status_code=HTTPStatus(response.status_code),
+        content=response.content,
+        headers=response.headers,
+        parsed=_parse_response(client=client, response=response),
+    )
+
+
+def sync_detailed(
+    test_set_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    body: Attachment,
+) -> Response[AgentsListOfAttachedAgent | Error]:
+    """Add a test set to agents
+
+    Args:
+        test_set_id (str):
+        body (Attachment):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[AgentsListOfAttachedAgent | Error]
+    """
+
+    kwargs = _get_kwargs(
+        test_set_id=test_set_id,
+        body=body,
+    )
+
+    response = client.get_httpx_client().request(
+        **kwargs,
+    )
+
+    return _build_response(client=client, response=response)
+
+
+def sync(
+    test_set_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    body: Attachment,
+) -> AgentsListOfAttachedAgent | Error | None:
+    """Add a test set to agents
+
+    Args:
+        test_set_id (str):
+        body (Attachment):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        AgentsListOfAttachedAgent | Error
+    """
+
+    return sync_detailed(
+        test_set_id=test_set_id,
+        client=client,
+        body=body,
+    ).parsed
+
+
+async def asyncio_detailed(
+    test_set_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    body: Attachment,
+) -> Response[AgentsListOfAttachedAgent | Error]:
+    """Add a test set to agents
+
+    Args:
+        test_set_id (str):
+        body (Attachment):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[AgentsListOfAttachedAgent | Error]
+    """
+
+    kwargs = _get_kwargs(
+        test_set_id=test_set_id,
+        body=body,
+    )
+
+    response = await client.get_async_httpx_client().request(**kwargs)
+
+    return _build_response(client=client, response=response)
+
+
+async def asyncio(
+    test_set_id: str,
+    *,
+    client: AuthenticatedClient | Client,
+    body: Attachment,
+) -> AgentsListOfAttachedAgent | Error | None:
+    """Add a test set to agents
+
+    Args:
+        test_set_id (str):
+        body (Attachment):
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        AgentsListOfAttachedAgent | Error
+    """
+
+    return (
+        await asyncio_detailed(
+            test_set_id=test_set_id,
+            client=client,
+            body=body,
+        )
+    ).parsed

@@ -1,0 +1,14 @@
+from typing import Literal
+
+AgentModelType = Literal["MODEL_TYPE_CHAT", "MODEL_TYPE_VOICE"]
+
+AGENT_MODEL_TYPE_VALUES: set[AgentModelType] = {
+    "MODEL_TYPE_CHAT",
+    "MODEL_TYPE_VOICE",
+}
+
+
+def check_agent_model_type(value: str) -> AgentModelType:
+    if value in AGENT_MODEL_TYPE_VALUES:
+        return value
+    raise TypeError(f"Unexpected value {value!r}. Expected one of {AGENT_MODEL_TYPE_VALUES!r}")

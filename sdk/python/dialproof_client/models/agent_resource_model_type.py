@@ -1,0 +1,14 @@
+from typing import Literal
+
+AgentResourceModelType = Literal["MODEL_TYPE_CHAT", "MODEL_TYPE_VOICE"]
+
+AGENT_RESOURCE_MODEL_TYPE_VALUES: set[AgentResourceModelType] = {
+    "MODEL_TYPE_CHAT",
+    "MODEL_TYPE_VOICE",
+}
+
+
+def check_agent_resource_model_type(value: str) -> AgentResourceModelType:
+    if value in AGENT_RESOURCE_MODEL_TYPE_VALUES:
+        return value
+    raise TypeError(f"Unexpected value {value!r}. Expected one of {AGENT_RESOURCE_MODEL_TYPE_VALUES!r}")

@@ -1,0 +1,178 @@
+from __future__ import annotations
+
+import datetime
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+from ..types import UNSET, Unset
+
+T = TypeVar("T", bound="PatchScheduledRunsScheduledRunIdBody")
+
+
+@_attrs_define
+class PatchScheduledRunsScheduledRunIdBody:
+    """
+    Attributes:
+        display_name (str | Unset):
+        run_template_id (str | Unset):
+        schedule_expression (str | Unset):
+        schedule_timezone (str | Unset):
+        enabled (bool | Unset):
+        start_time (datetime.datetime | None | Unset):
+        end_time (datetime.datetime | None | Unset):
+        paths_per_run (int | None | Unset):
+    """
+
+    display_name: str | Unset = UNSET
+    run_template_id: str | Unset = UNSET
+    schedule_expression: str | Unset = UNSET
+    schedule_timezone: str | Unset = UNSET
+    enabled: bool | Unset = UNSET
+    start_time: datetime.datetime | None | Unset = UNSET
+    end_time: datetime.datetime | None | Unset = UNSET
+    paths_per_run: int | None | Unset = UNSET
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        display_name = self.display_name
+
+        run_template_id = self.run_template_id
+
+        schedule_expression = self.schedule_expression
+
+        schedule_timezone = self.schedule_timezone
+
+        enabled = self.enabled
+
+        start_time: None | str | Unset
+        if isinstance(self.start_time, Unset):
+            start_time = UNSET
+        elif isinstance(self.start_time, datetime.datetime):
+            start_time = self.start_time.isoformat()
+        else:
+            start_time = self.start_time
+
+        end_time: None | str | Unset
+        if isinstance(self.end_time, Unset):
+            end_time = UNSET
+        elif isinstance(self.end_time, datetime.datetime):
+            end_time = self.end_time.isoformat()
+        else:
+            end_time = self.end_time
+
+        paths_per_run: int | None | Unset
+        if isinstance(self.paths_per_run, Unset):
+            paths_per_run = UNSET
+        else:
+            paths_per_run = self.paths_per_run
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update({})
+        if display_name is not UNSET:
+            field_dict["display_name"] = display_name
+        if run_template_id is not UNSET:
+            field_dict["run_template_id"] = run_template_id
+        if schedule_expression is not UNSET:
+            field_dict["schedule_expression"] = schedule_expression
+        if schedule_timezone is not UNSET:
+            field_dict["schedule_timezone"] = schedule_timezone
+        if enabled is not UNSET:
+            field_dict["enabled"] = enabled
+        if start_time is not UNSET:
+            field_dict["start_time"] = start_time
+        if end_time is not UNSET:
+            field_dict["end_time"] = end_time
+        if paths_per_run is not UNSET:
+            field_dict["paths_per_run"] = paths_per_run
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        d = dict(src_dict)
+        display_name = d.pop("display_name", UNSET)
+
+        run_template_id = d.pop("run_template_id", UNSET)
+
+        schedule_expression = d.pop("schedule_expression", UNSET)
+
+        schedule_timezone = d.pop("schedule_timezone", UNSET)
+
+        enabled = d.pop("enabled", UNSET)
+
+        def _parse_start_time(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                start_time_type_0 = datetime.datetime.fromisoformat(data)
+
+                return start_time_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        start_time = _parse_start_time(d.pop("start_time", UNSET))
+
+        def _parse_end_time(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                end_time_type_0 = datetime.datetime.fromisoformat(data)
+
+                return end_time_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        end_time = _parse_end_time(d.pop("end_time", UNSET))
+
+        def _parse_paths_per_run(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        paths_per_run = _parse_paths_per_run(d.pop("paths_per_run", UNSET))
+
+        patch_scheduled_runs_scheduled_run_id_body = cls(
+            display_name=display_name,
+            run_template_id=run_template_id,
+            schedule_expression=schedule_expression,
+            schedule_timezone=schedule_timezone,
+            enabled=enabled,
+            start_time=start_time,
+            end_time=end_time,
+            paths_per_run=paths_per_run,
+        )
+
+        patch_scheduled_runs_scheduled_run_id_body.additional_properties = d
+        return patch_scheduled_runs_scheduled_run_id_body
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

@@ -1,0 +1,74 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+from ..types import UNSET, Unset
+
+T = TypeVar("T", bound="RerunSelection")
+
+
+@_attrs_define
+class RerunSelection:
+    """
+    Attributes:
+        simulation_ids (list[str]):
+        metric_ids (list[str] | Unset):
+    """
+
+    simulation_ids: list[str]
+    metric_ids: list[str] | Unset = UNSET
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        simulation_ids = self.simulation_ids
+
+        metric_ids: list[str] | Unset = UNSET
+        if not isinstance(self.metric_ids, Unset):
+            metric_ids = self.metric_ids
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "simulation_ids": simulation_ids,
+            }
+        )
+        if metric_ids is not UNSET:
+            field_dict["metric_ids"] = metric_ids
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        d = dict(src_dict)
+        simulation_ids = cast(list[str], d.pop("simulation_ids"))
+
+        metric_ids = cast(list[str], d.pop("metric_ids", UNSET))
+
+        rerun_selection = cls(
+            simulation_ids=simulation_ids,
+            metric_ids=metric_ids,
+        )
+
+        rerun_selection.additional_properties = d
+        return rerun_selection
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

@@ -1,0 +1,111 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.simulation_resource import SimulationResource
+
+
+T = TypeVar("T", bound="SimulationsPageOfSimulationResource")
+
+
+@_attrs_define
+class SimulationsPageOfSimulationResource:
+    """
+    Attributes:
+        simulations (list[SimulationResource]):
+        next_page_token (None | str):
+        total_count (int | None | Unset):
+    """
+
+    simulations: list[SimulationResource]
+    next_page_token: None | str
+    total_count: int | None | Unset = UNSET
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        simulations = []
+        for simulations_item_data in self.simulations:
+            simulations_item = simulations_item_data.to_dict()
+            simulations.append(simulations_item)
+
+        next_page_token: None | str
+        next_page_token = self.next_page_token
+
+        total_count: int | None | Unset
+        if isinstance(self.total_count, Unset):
+            total_count = UNSET
+        else:
+            total_count = self.total_count
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "simulations": simulations,
+                "next_page_token": next_page_token,
+            }
+        )
+        if total_count is not UNSET:
+            field_dict["total_count"] = total_count
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.simulation_resource import SimulationResource  # noqa: PLC0415
+
+        d = dict(src_dict)
+        simulations = []
+        _simulations = d.pop("simulations")
+        for simulations_item_data in _simulations:
+            simulations_item = SimulationResource.from_dict(simulations_item_data)
+
+            simulations.append(simulations_item)
+
+        def _parse_next_page_token(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        next_page_token = _parse_next_page_token(d.pop("next_page_token"))
+
+        def _parse_total_count(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        total_count = _parse_total_count(d.pop("total_count", UNSET))
+
+        simulations_page_of_simulation_resource = cls(
+            simulations=simulations,
+            next_page_token=next_page_token,
+            total_count=total_count,
+        )
+
+        simulations_page_of_simulation_resource.additional_properties = d
+        return simulations_page_of_simulation_resource
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties
