@@ -54,5 +54,6 @@ async def hold_chat(station: Station, tested: Configuration, job: Job) -> CallRe
     mocks = chat.values["mock_tool_results"]
     chatting = Chatting(chat, new_record(), mocks, lambda: time.monotonic() - began)
     agent_first = tested.persona.conversation_initiation == "wait_for_user"
-    await chatting.run(caller, agent_first=agent_first)
+    limit_s = station.settings.dialling.max_call_minutes * 60
+    await chatting.run(caller, limit_s, agent_first=agent_first)
     return chatting.record

@@ -102,7 +102,8 @@ def counted(calls: Sequence[Call]) -> Call:
     """A pass on any attempt settles it. A redial that went wrong does not undo a failure."""
     failed = [call for call in calls if call.verdict == "fail"]
     # Near closing time, one flow's failure proves nothing until the other has failed too.
-    if calls[-1].verdict == "pass" or calls[-1].hours not in {call.hours for call in failed}:
+    is_settled = calls[-1].verdict in ("pass", "skipped")
+    if is_settled or calls[-1].hours not in {call.hours for call in failed}:
         return calls[-1]
     return [call for call in failed if call.hours == failed[0].hours][-1]
 

@@ -16,6 +16,9 @@ from dialproof.ivr.ports import AgentFault, Reply
 from dialproof.ivr.record.conversation import Turn
 from dialproof.ivr.text.placeholders import dig, fill
 
+# Anything shorter may be in a reply by chance.
+_SHORTEST_KEY = 6
+
 
 @dataclass
 class HttpChat:
@@ -80,7 +83,7 @@ class HttpChat:
             ) from exc
         except aiohttp.ClientConnectorError as exc:
             if exc.errno == errno.ECONNREFUSED:
-                raise AgentFault(f"{exc.host} refused the connection to port {exc.port}.") from exc
+                raise AgentFault("The agent refused the connection. It may be down.") from exc
             raise TesterError(
                 f"We cannot reach {exc.host}:{exc.port} ({type(exc).__name__}). "
                 "Check the agent's address, its certificate and this box's network."
@@ -88,7 +91,7 @@ class HttpChat:
         except (aiohttp.ClientError, ConnectionError) as exc:
             raise AgentFault(f"The agent's reply broke off ({type(exc).__name__}).") from exc
         # An agent may quote our request back.
-        for secret in filter(None, self.secrets.values()):
+        for secret in (text for text in self.secrets.values() if len(text) >= _SHORTEST_KEY):
             body = body.replace(secret.encode(), b"[secret]")
         if status >= 500:
             raise AgentFault(f"The agent answered HTTP {status}: {excerpt(body)}.")

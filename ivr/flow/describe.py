@@ -20,7 +20,7 @@ _GOES = (
 _LABEL = r"[^,;:]{1,120}?"
 # Quoted text is put aside while the rest is read, and a numbered mark stands for it.
 _MARK = r"«\d+»"
-_WORD = rf"(?P<word>{_MARK}|[\w' -]{{1,40}}?)"
+_WORD = rf"(?P<word>{_MARK}(?:,? or {_MARK}|, {_MARK}(?=,? or |, «))*|[\w' -]{{1,40}}?)"
 _END = (
     rf"(?=\s*(?:[,;:]|$)|\s(?:if|when|otherwise)\s|\s(?:{_PRESS} {_ANY_KEY}|{_ANY_KEY} (?:for|to) )"
     rf"|\s(?:or|and|then|but)\s+(?:then |to )?(?:{_PRESS}|{_ANY_KEY}|{_GOES}"
@@ -55,11 +55,12 @@ _OPTIONS = [
 _LABEL_FIRST = re.compile(rf"for {_LABEL},? (?:please )?{_PRESS} {_KEY}(?!\s(?:for|to)\s)", re.I)
 _SCOPE = re.compile(
     rf"(?:(?:in|under|from|within|inside|at|for|after(?: choosing| selecting| pressing)?"
-    rf"|(?:if|when) {_WHO} (?:choose|select|pick|reach)e?s?) (?P<a>{_LABEL})[,:]"
+    rf"|(?:if|when) {_WHO} (?:choose|select|pick|reach|press)e?s?) (?P<a>{_LABEL})[,:]"
     rf"|(?P<b>{_LABEL})(?::|(?= (?:then )?(?:has|offers|lets|asks|says|plays|gives)\b)))",
     re.IGNORECASE,
 )
 _SAYS = re.compile(
+    rf"(?<!caller )(?<!user )(?<!customer )"
     rf"\b(?:greets?|welcomes?|greeting|says|plays|announces|answers|starts|opens)\b"
     rf"(?: {_WHO}| them)?(?:(?: with| is| by saying|:)? (?P<text>{_MARK}))?",
     re.IGNORECASE,
@@ -82,6 +83,7 @@ _FILLER = re.compile(
     r"|two|three|four|five|there|should|will|first|main)\b|[\W_]",
     re.IGNORECASE,
 )
+_GREETING = re.compile(r"(?:welcome to|thanks?(?: you)? for calling)(?:(?!press)[^,:;])*", re.I)
 _MAIN = "main_menu"
 
 
@@ -160,6 +162,9 @@ class _Reader:
 
     def _sentence(self, sentence: str) -> None:
         start = 0
+        if not self._main.edges and _GREETING.fullmatch(sentence):
+            self._greeting = f"{self._greeting or ''} {self._unquoted(sentence)}.".strip()
+            return
         if (scope := _SCOPE.match(sentence)) and (menu := self._find(scope["a"] or scope["b"])):
             # "For billing, press 1" names an option, though billing is known.
             if not ((option := _LABEL_FIRST.match(sentence)) and option.end() > scope.end()):
@@ -168,10 +173,6 @@ class _Reader:
             name, start = owner["b"] or owner["a"] or "", owner.end()
             is_name = name and name.lower() not in ("main", "simple", "basic", "the", "a", "an")
             self._owner = f" {'the ' * name.islower()}{name}" if is_name else ""
-        elif re.match(
-            rf"(?:if|when) {_WHO} {_PRESS}|press(?:ing)? \S+ (?:goes|leads)", sentence, re.I
-        ):
-            self._menu = self._main if self._is_taken(sentence) else self._menu
         readers: list[tuple[re.Pattern[str], Callable[[re.Match[str]], bool]]] = [
             *((pattern, self._option) for pattern in _OPTIONS),
             (_DIGITS, self._digits),
@@ -186,11 +187,6 @@ class _Reader:
                 self._left.append(self._unquoted(match[0].strip()))
             at = match.end()
         self._pass_over(rest[at:])
-
-    def _is_taken(self, sentence: str) -> bool:
-        """Its key is no longer free in the menu at hand."""
-        found = re.search(_KEY, sentence, re.IGNORECASE)
-        return bool(found and self._edge(self._menu, self._key(found["key"])))
 
     def _pass_over(self, text: str) -> None:
         if _FILLER.sub("", text):
@@ -237,8 +233,16 @@ class _Reader:
         given, menu = found.groupdict(), self._menu
         label = self._unquoted(given["label"]).strip()
         key = given.get("key") and self._key(given["key"])
-        word = given.get("word") and self._unquoted(given["word"]).strip(" .,!?").lower()
-        inputs = [None] if given.get("silent") else [text for text in (key, word) if text]
+        spoken = given.get("word") or ""
+        words = [
+            self._unquoted(w).strip(" .,!?").lower() for w in re.findall(_MARK, spoken) or [spoken]
+        ]
+        word = words[0]
+        inputs = (
+            [None]
+            if given.get("silent")
+            else [text for text in dict.fromkeys((key, *words)) if text]
+        )
         if not (inputs and _slug(label)) or any(self._edge(menu, text) for text in inputs):
             return False
         target = self._target(label, menu)
@@ -246,8 +250,8 @@ class _Reader:
             how = {"input": text, "match_type": "literal" if text == key else "fuzzy"}
             menu.edges.append(_link(menu, target, **(how if text else {"event": "no_input"})))
         if key:
-            spoken = {"*": "star", "#": "pound"}.get(key, key)
-            menu.offers.append(f"Press {spoken} {(given.get('how') or 'for').lower()} {label}.")
+            name = {"*": "star", "#": "pound"}.get(key, key)
+            menu.offers.append(f"Press {name} {(given.get('how') or 'for').lower()} {label}.")
         elif word and given.get("how"):
             menu.offers.append(f"Say {word} {given['how'].lower()} {label}.")
         return True

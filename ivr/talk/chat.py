@@ -40,7 +40,7 @@ class Chatting:
     def has_ended(self) -> bool:
         return self.conversation.end_reason != "UNKNOWN"
 
-    async def run(self, caller: Caller, *, agent_first: bool = False) -> None:
+    async def run(self, caller: Caller, limit_s: float, *, agent_first: bool = False) -> None:
         await self.begin(agent_first=agent_first)
         while not self.has_ended:
             try:
@@ -49,6 +49,10 @@ class Chatting:
                 return self._break_off(exc)
             if line is None:
                 return self._end(caller.ending)
+            if self.clock() > limit_s:
+                why = f"The chat passed {limit_s / 60:g} minutes. Raise max_call_minutes."
+                self._break_off(TesterError(why))
+                return self._end("DURATION_LIMIT")
             await self.say(line)
         if self.record.verdict == "pass" and (left := caller.lines_left):
             why = f"The agent ended the chat with {left} of the caller's lines still to come."

@@ -108,6 +108,11 @@ def routes(draft):
             "If the caller says “agent”, transfer them to a person. If they press 9, hang up.",
             "[agent]person [9]goodbye",
         ),
+        ("If they say 'agent' or 'help', transfer to a human", "[agent]human [help]human"),
+        (
+            "Welcome to Acme. 1 for English. If they press 1, offer 1 for bills and 2 for help.",
+            "[1]english english[1]bills english[2]help",
+        ),
         ("If the caller says billing, go to billing", "[billing]billing"),
         ("Press 0 or say 'operator' to speak to an operator", "[0]operator [operator]operator"),
         ("Say sales for sales or say help for support", "[sales]sales [help]support"),

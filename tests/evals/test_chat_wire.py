@@ -23,13 +23,13 @@ def agent_of(url, prompt=None, **metadata):
     return parse(Agent, {**fields, "prompt": prompt, "metadata": metadata})
 
 
-def hold(url, lines=("Hi",), mocks=None, variables=None, **metadata):
+def hold(url, lines=("Hi",), mocks=None, variables=None, limit_s=600, **metadata):
     chat = chat_with(
         agent_of(url, **metadata), variables or {}, mocks or {}, simulation_output_id="s1"
     )
     began = time.monotonic()
     chatting = Chatting(chat, new_record(), mocks or {}, lambda: time.monotonic() - began)
-    asyncio.run(chatting.run(Script(lines)))
+    asyncio.run(chatting.run(Script(lines), limit_s))
     return chatting.record
 
 
@@ -131,6 +131,12 @@ def test_a_bad_reply_is_blamed_on_the_right_side(reply, verdict, why):
         record = hold(agent.url, ["a", "b"])
     assert record.verdict == verdict and why in record.why
     assert {path for path, _, _ in agent.got} == {"/"}
+
+
+def test_a_chat_that_we_cut_short_is_not_the_agents_fault():
+    with canned(says("Ok")) as agent:
+        record = hold(agent.url, limit_s=0)
+    assert (record.verdict, record.conversation.end_reason) == ("error", "DURATION_LIMIT")
 
 
 def test_an_agent_that_is_down_fails():
