@@ -50,14 +50,14 @@ def _tell_notes(found: drafts.Drafts) -> None:
 
 
 @click.command("import")
-@click.argument("file", type=click.File("rb"))
+@click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
 @click.option("--name", help="The new test set's name. By default, the file's.")
 @click.option("--into", metavar="NAME", help="Add the cases to this test set instead.")
 @click.option("--dry-run", is_flag=True, help="Show the cases, and store nothing.")
 @options.as_json
 @options.config
 def import_file(
-    file: IO[bytes],
+    path: Path,
     name: str | None,
     into: str | None,
     dry_run: bool,
@@ -70,9 +70,11 @@ def import_file(
     """
     if name is not None and into is not None:
         raise InputError("Give --name for a new test set, or --into for an old one, but not both.")
-    path = Path(str(file.name))
     try:
-        found = reading.read_cases(file.read(reading.MAX_BYTES), path.name)
+        with path.open("rb") as file:
+            found = reading.read_cases(file.read(reading.MAX_BYTES), path.name)
+    except OSError as exc:
+        raise InputError(f"Cannot read {path}: {exc.strerror}. Check the path.") from exc
     except InputError as exc:
         raise InputError(f"{path}: {exc}") from exc
     if dry_run and not (found.agent_ids or into):

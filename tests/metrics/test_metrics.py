@@ -66,6 +66,8 @@ def test_each_built_in_metric():
         "Noise level": -60,
         "Clipping": 0,
         "Time on the line": 16,
+        "Assertions": None,
+        "Expected behaviours": None,
     }
 
 

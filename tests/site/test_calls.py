@@ -199,7 +199,7 @@ def test_a_call_that_waits_is_live_and_one_that_was_cancelled_says_so(run):
     db, operator = run.station.db, run.visitor()
     act(operator, run.reworded, "review", action="pass")
     key = result_key(operator, run.reworded)
-    for status, text in (("IN QUEUE", "Waiting for a line"), ("IN PROGRESS", "Calling now")):
+    for status, text in (("IN QUEUE", "Waiting for its turn"), ("IN PROGRESS", "Calling now")):
         db.update("simulations", run.reworded, status=status)
         page = operator.get(f"/calls/{run.reworded}").text
         assert text in page and "data-live" in page and "Overruled:" not in page

@@ -68,7 +68,8 @@ def test_only_passes_and_failures_count_and_an_empty_step_is_a_gap(db, london):
     assert values(db, period="week") == [None, None, 0.5, None, None, 0, 1]
     assert values(db, period="week", measure="adherence") == [None, None, 0.75, None, None, 0, None]
     counts = series.verdict_counts(db, Scope(period="week"), NOW)
-    assert counts[2] == dict.fromkeys(("pass", "fail", "unsure", "error", "not_run"), 1)
+    seen = dict.fromkeys(("pass", "fail", "unsure", "error", "not_run"), 1)
+    assert counts[2] == seen | {"skipped": 0}
     assert counts[4]["error"] == sum(counts[4].values()) == 1
 
 

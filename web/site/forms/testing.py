@@ -116,7 +116,7 @@ CASE = Form(
         Section(
             "",
             [
-                Text("input_str", "Name or scenario"),
+                Text("input_str", "Name", "For a scenario, what the caller is to do."),
                 Choice("input_type", "Type", options=_TYPES),
                 Lines(
                     "script_turns",

@@ -10,7 +10,7 @@ from aiohttp import web
 from dialproof.daemon.cases import drafts, generating, reading, writing
 from dialproof.daemon.cases.stock import CATEGORIES
 from dialproof.daemon.runs.expectations import language_model
-from dialproof.daemon.store.errors import Invalid, parse
+from dialproof.daemon.store.errors import Invalid, NotFound, parse
 from dialproof.daemon.store.kinds import AGENTS, TEST_SETS
 from dialproof.ivr.errors import DialproofError, InputError
 from dialproof.web.site.ask import Ask, errors_of
@@ -48,8 +48,10 @@ def _import(ask: Ask) -> web.Response:
     return ask.json({"url": f"/setup/test-sets/{drafts.store(ask.db, found, name, into).id}"})
 
 
-@routes.get("/setup/test-sets/{id}/export.{form:csv|xlsx|json}")
+@routes.get("/setup/test-sets/{id}/export.{form}")
 def _export(ask: Ask) -> web.Response:
+    if ask.match["form"] not in writing.MEDIA_TYPES:
+        raise NotFound("A test set is exported as csv, xlsx or json.")
     form = cast(writing.Format, ask.match["form"])
     body = writing.export(ask.db, ask.match["id"], form)
     # The set was found, so its id is one of ours and safe in a header.
