@@ -1,10 +1,10 @@
 """The settings of the daemon itself."""
 
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, StrictInt, model_validator
 
-from dialproof.config.table import File, Table, Text
+from dialproof.config.table import File, Lower, Table, Text
 
 
 class Serve(Table):
@@ -12,6 +12,7 @@ class Serve(Table):
     port: StrictInt = Field(default=8750, ge=0, le=65535)
     tls_certificate: File | None = None
     tls_key: File | None = None
+    audio_hosts: tuple[Annotated[Text, Lower], ...] = Field(default=(), max_length=100)
     redials: StrictInt = Field(default=2, ge=0, le=5)
 
     @model_validator(mode="after")

@@ -104,6 +104,7 @@ class BaseLine(Table):
     name: Text
     outside_prefix: Annotated[str, shaped(r"[0-9*#]{0,16}", 'up to 16 keys, such as "9"')] = ""
     after_prefix: Literal["nothing", "pause", "dial_tone"] = "nothing"
+    own_number: Text | None = None
     extension_digits: StrictInt = Field(default=5, ge=0, le=15)
     extensions: _Numbers = ()
     country_code: Annotated[str, shaped("[1-9][0-9]{0,2}", 'digits such as "44"')] | None = None

@@ -2,7 +2,9 @@
 
 import io
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import numpy.typing as npt
@@ -21,17 +23,24 @@ _UNKNOWN_BYTES = 0x7FFF0000
 def read_audio(path: Path, channel: int | None = None) -> Pcm:
     """Read one channel, or a mix of all, at 8 kHz."""
     try:
-        with path.open("rb") as stream, soundfile.SoundFile(stream) as sound:
-            if sound.frames > MAX_SECONDS * sound.samplerate:
-                raise InputError(f"{path} is longer than an hour. Cut it to the prompt.")
-            if _is_cut(sound):
-                raise InputError(f"{path} is cut short: its header promises more. Copy it again.")
-            return _samples(sound, channel)
+        with path.open("rb") as stream:
+            return decode_audio(stream, str(path), apart=channel is not None)[channel or 0]
     except OSError as exc:
         raise InputError(f"Cannot read {path}: {exc.strerror}. Check the path.") from exc
+
+
+def decode_audio(stream: IO[bytes], name: str, *, apart: bool = False) -> list[Pcm]:
+    """Each channel, or one mix of them all, at 8 kHz."""
+    try:
+        with soundfile.SoundFile(stream) as sound:
+            if sound.frames > MAX_SECONDS * sound.samplerate:
+                raise InputError(f"{name} is longer than an hour. Cut it down.")
+            if _is_cut(sound):
+                raise InputError(f"{name} is cut short: its header promises more. Copy it again.")
+            return _samples(sound, apart)
     except soundfile.LibsndfileError as exc:
         raise InputError(
-            f"{path} is empty, cut short or not a sound file. Save it again as WAV."
+            f"{name} is empty, cut short or not a sound file. Save it again as WAV."
         ) from exc
 
 
@@ -41,18 +50,19 @@ def _is_cut(sound: soundfile.SoundFile) -> bool:
     return sizes is not None and int(sizes[2]) + 1 < int(sizes[1]) < _UNKNOWN_BYTES
 
 
-def _samples(sound: soundfile.SoundFile, channel: int | None) -> Pcm:
-    resampler = soxr.ResampleStream(sound.samplerate, RATE, 1)
-    parts = []
+def _samples(sound: soundfile.SoundFile, apart: bool) -> list[Pcm]:
+    """No use has more than two sides, so further channels are left out."""
+    count = min(sound.channels, 2) if apart else 1
+    resampler, parts = soxr.ResampleStream(sound.samplerate, RATE, count), []
     while True:
         data = np.nan_to_num(sound.read(_BLOCK, dtype="float32", always_2d=True)).clip(-1, 1)
-        mono = _mixed(data) if channel is None else data[:, channel]
         last = len(data) < _BLOCK
+        data = data[:, :count] if apart else _mixed(data)[:, None]
         if sound.samplerate != RATE:
-            mono = resampler.resample_chunk(np.ascontiguousarray(mono), last)
-        parts.append(to_pcm(32768 * mono))
+            data = resampler.resample_chunk(np.ascontiguousarray(data), last)
+        parts.append(to_pcm(32768 * data))
         if last:
-            return join(parts)
+            return [join(part[:, channel] for part in parts) for channel in range(count)]
 
 
 def _mixed(data: npt.NDArray[np.float32]) -> npt.NDArray[np.float32]:
@@ -67,6 +77,12 @@ def write_audio(path: Path, *channels: Pcm) -> None:
     encoded = io.BytesIO()
     soundfile.write(encoded, np.column_stack(channels), RATE, "PCM_16", format="WAV")
     path.write_bytes(encoded.getbuffer())
+
+
+def as_flac(channels: Sequence[Pcm]) -> bytes:
+    encoded = io.BytesIO()
+    soundfile.write(encoded, np.column_stack(channels), RATE, "PCM_16", format="FLAC")
+    return encoded.getvalue()
 
 
 def as_mp3(pcm: Pcm) -> bytes:

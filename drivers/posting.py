@@ -1,11 +1,16 @@
 """JSON to and from another program's server, within limits."""
 
+import contextlib
+import errno
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import aiohttp
+
+from dialproof.ivr.errors import TesterError
+from dialproof.ivr.ports import AgentFault
 
 MAX_REPLY_BYTES = 1_000_000
 _MAX_DEPTH = 32
@@ -28,7 +33,7 @@ def excerpt(body: bytes | str) -> str:
 
 
 async def post(
-    url: str, body: str, headers: Mapping[str, str], timeout_s: float
+    url: str, body: str, headers: Mapping[str, str], timeout_s: float | None, method: str = "POST"
 ) -> tuple[int, bytes]:
     """Returns the status and the body. Raises Unreadable, TimeoutError or aiohttp's errors."""
     own = {"User-Agent": "dialproof", "Content-Type": "application/json"}
@@ -36,8 +41,12 @@ async def post(
     async with (
         aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(timeout_s)) as session,
         # A redirect would take our credentials to a host that the user never named.
-        session.post(
-            url, data=body.encode(), headers={**own, **headers}, allow_redirects=False
+        session.request(
+            method,
+            url,
+            data=body.encode() or None,
+            headers={**own, **headers},
+            allow_redirects=False,
         ) as response,
     ):
         content = bytearray()
@@ -46,6 +55,38 @@ async def post(
             if len(content) > MAX_REPLY_BYTES:
                 raise Unreadable(f"is larger than {MAX_REPLY_BYTES:,} bytes")
         return response.status, bytes(content)
+
+
+def blamed(status: int, body: bytes) -> AgentFault | TesterError:
+    """For a status that is no success."""
+    if status >= 500:
+        return AgentFault(f"The agent answered HTTP {status}{f': {excerpt(body)}' * bool(body)}.")
+    return TesterError(
+        f"The agent refused our request with HTTP {status}. "
+        "Check its address, headers, templates and rate limit."
+    )
+
+
+@contextlib.contextmanager
+def blaming(timeout_s: float) -> Iterator[None]:
+    """Says whose fault a failed request to an agent is. It never quotes the address's path."""
+    try:
+        yield
+    except TimeoutError as exc:
+        raise AgentFault(f"The agent did not answer in {timeout_s:g} s.", "IDLE_TIMEOUT") from exc
+    except aiohttp.ClientConnectorError as exc:
+        if exc.errno == errno.ECONNREFUSED:
+            raise AgentFault("The agent refused the connection. It may be down.") from exc
+        raise TesterError(
+            f"We cannot reach {exc.host}:{exc.port} ({type(exc).__name__}). "
+            "Check the agent's address, its certificate and this box's network."
+        ) from exc
+    except aiohttp.WSServerHandshakeError as exc:
+        raise blamed(exc.status, b"") from exc
+    except (aiohttp.ClientError, ConnectionError) as exc:
+        raise AgentFault(f"The agent's reply broke off ({type(exc).__name__}).") from exc
+    except Unreadable as exc:
+        raise AgentFault(f"The agent's reply {exc}.") from exc
 
 
 def read_json(body: bytes | str) -> Any:

@@ -65,7 +65,7 @@ class Hearing:
         return Route(name, script, flow_metric_id, tuple(node for _, node in steps))
 
     def _shown(self, length: int | None = None) -> str:
-        if self._record.conversation:
+        if not self._record.path:
             return f"Test case: {self.witness.simulation.test_case.input_str[:_QUOTED]}"
         (_, first), *rest = self._steps[:length]
         steps = (

@@ -5,36 +5,58 @@ import time
 from typing import Any
 
 from dialproof.daemon.runs.configuration import Configuration
-from dialproof.daemon.runs.expectations import language_model, values_of, variables_of
+from dialproof.daemon.runs.expectations import language_model, language_of, values_of, variables_of
 from dialproof.daemon.runs.queue import Job
 from dialproof.daemon.runs.station import Station
-from dialproof.daemon.store.resources import Agent, TestCase
+from dialproof.daemon.store.resources import Agent, ScriptTurn, TestCase
 from dialproof.daemon.store.secrets import read_secret
 from dialproof.drivers.chat.http import HttpChat
-from dialproof.drivers.chat.settings import secrets_in
+from dialproof.drivers.templates import header_pairs, secrets_in
 from dialproof.ivr.errors import ModelError
 from dialproof.ivr.metrics.judge import NO_MODEL
 from dialproof.ivr.record.call import CallRecord
-from dialproof.ivr.talk.callers import Caller, Improviser, Script
+from dialproof.ivr.talk.callers import Caller, Improviser, Move, Script
 from dialproof.ivr.talk.chat import Chatting, new_record
 from dialproof.ivr.text.placeholders import fill, fill_all
 
 
-def chat_with(agent: Agent, own: dict[str, Any], mocks: dict[str, Any], **more: Any) -> HttpChat:
-    """`own` are the case's variables, and `more` further placeholders. It reads secrets."""
+def agent_values(agent: Agent, own: dict[str, Any], call_id: str) -> dict[str, Any]:
+    """For the placeholders of an agent's templates. `own` are the case's variables."""
     values = values_of(agent, own)
+    ids = dict.fromkeys(("simulation_output_id", "simulation_id"), call_id)
     prompt = fill(agent.prompt or "", values)
-    values |= {"variables": variables_of(agent, own), "mock_tool_results": fill_all(mocks, values)}
-    values |= {"prompt": prompt, "simulation_id": more["simulation_output_id"], **more}
-    names = secrets_in(agent.metadata.headers)
-    secrets = {name: read_secret(name, "The agent") for name in names}
-    return HttpChat(str(agent.chat_url), agent.metadata, values, secrets, prompt)
+    return {**values, **ids, "variables": variables_of(agent, own), "prompt": prompt}
+
+
+def placeholders(tested: Configuration, job: Job) -> dict[str, Any]:
+    more = {"run_id": job.run_id, "persona": tested.persona.model_dump(mode="json")}
+    return agent_values(tested.agent, job.case.attributes, job.simulation_id) | more
+
+
+def chat_with(agent: Agent, values: dict[str, Any], mocks: dict[str, Any]) -> HttpChat:
+    """Blocks, to read secrets."""
+    values = {**values, "mock_tool_results": fill_all(mocks, values)}
+    return HttpChat(str(agent.url), agent.metadata, values, secrets_of(agent), values["prompt"])
+
+
+def secrets_of(agent: Agent) -> dict[str, str]:
+    own = agent.metadata
+    others = (header_pairs(None, h) for h in (own.http_headers, own.pre_call_webhook_headers))
+    names = {name for headers in (own.headers, *others) for name in secrets_in(headers)}
+    return {name: read_secret(name, "The agent") for name in names}
+
+
+def _move(turn: ScriptTurn, values: dict[str, Any]) -> Move:
+    kind, text = turn.turn
+    return Move(
+        "keys" if kind == "secret" else kind, fill(text, values), fill(turn.expect or "", values)
+    )
 
 
 def caller_of(station: Station, tested: Configuration, case: TestCase) -> Caller:
     values = values_of(tested.agent, case.attributes)
     if case.script_turns:
-        return Script(fill(line, values) for line in case.lines)
+        return Script(_move(turn, values) for turn in case.script_turns)
     if not (model := language_model(station.settings)):
         raise ModelError(f"{NO_MODEL} The case needs one to play the caller.")
     brief, persona = fill(case.input_str, values), fill(tested.persona.persona_prompt or "", values)
@@ -43,16 +65,13 @@ def caller_of(station: Station, tested: Configuration, case: TestCase) -> Caller
 
 
 async def hold_chat(station: Station, tested: Configuration, job: Job) -> CallRecord:
-    chat = await asyncio.to_thread(
-        chat_with,
-        *(tested.agent, job.case.attributes, job.case.mock_tool_results),
-        simulation_output_id=job.simulation_id,
-        run_id=job.run_id,
-        persona=tested.persona.model_dump(mode="json"),
-    )
+    values = placeholders(tested, job)
+    chat = await asyncio.to_thread(chat_with, tested.agent, values, job.case.mock_tool_results)
     caller, began = caller_of(station, tested, job.case), time.monotonic()
     mocks = chat.values["mock_tool_results"]
-    chatting = Chatting(chat, new_record(), mocks, lambda: time.monotonic() - began)
+    chatting = Chatting(
+        chat, new_record(), mocks, lambda: time.monotonic() - began, language_of(tested)
+    )
     agent_first = tested.persona.conversation_initiation == "wait_for_user"
     limit_s = station.settings.dialling.max_call_minutes * 60
     await chatting.run(caller, limit_s, agent_first=agent_first)

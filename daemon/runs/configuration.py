@@ -14,7 +14,8 @@ from dialproof.daemon.store.errors import Invalid, NotNow
 from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS, PERSONAS, TEST_SETS
 from dialproof.daemon.store.resources import Agent, Launch, Persona, TestSet
-from dialproof.drivers.chat.settings import web_address
+from dialproof.drivers.templates import web_address
+from dialproof.drivers.websocket.settings import socket_address
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.model import Context, Flow
 from dialproof.ivr.flow.parse import FlowError, parse_flow
@@ -35,6 +36,8 @@ class Configuration(BaseModel):
     flow_metric_id: str | None = None
     other_flows: dict[str, Metric]
     settings: dict[str, Any]
+    # It took place elsewhere, and is only graded.
+    is_upload: bool = False
 
     def flow_metric(self, hours: Hours) -> tuple[str, Metric]:
         if self.flow_metric_id is None:
@@ -163,8 +166,8 @@ def resolve(station: Station, launch: Launch, mutation_id: str | None) -> Config
         other_flows={},
         settings={"llm": station.settings.llm.model_dump(mode="json", include={"model"})},
     )
-    if agent.is_chat:
-        check_chat(agent, "agent_id")
+    if not agent.is_phone:
+        check_address(agent, "agent_id")
         return tested
     if not agent.number:
         raise Invalid(("agent_id", "The agent has no phone_number or metadata.extension to dial."))
@@ -172,19 +175,26 @@ def resolve(station: Station, launch: Launch, mutation_id: str | None) -> Config
     return _with_flows(station, tested)
 
 
-def check_chat(agent: Agent, field: str = "metadata.chat_endpoint") -> None:
+def check_address(agent: Agent, field: str | None = None) -> None:
+    """Of an agent that is not reached by phone."""
+    is_socket = agent.is_socket and agent.metadata.is_direct
+    key = "chat_endpoint" if agent.is_chat else "endpoint" if is_socket else "http_url"
     try:
-        web_address(agent.chat_url or "")
+        (socket_address if is_socket else web_address)(agent.url or "")
     except ValueError as exc:
-        raise Invalid((field, f"A chat agent's chat_endpoint {exc}.")) from exc
+        raise Invalid((field or f"metadata.{key}", f"The agent's {key} {exc}.")) from exc
 
 
 def _with_flows(station: Station, tested: Configuration) -> Configuration:
     db, agent, test_set, metrics = station.db, tested.agent, tested.test_set, tested.metrics
+    dialling = {"model", "tones", "dialling", "lines"}
+    settings = tested.settings | station.settings.model_dump(mode="json", include=dialling)
     flows = [key for key, metric in metrics.items() if metric.is_flow]
     origin = METRICS.find(db, str(test_set.test_set_metadata.get("metric_id")))
     if origin and origin.fields.is_flow and (not flows or origin.id in flows):
         flows, metrics = [origin.id], {origin.id: origin.fields, **metrics}
+    if not flows and "metric_id" not in test_set.test_set_metadata:
+        return tested.model_copy(update={"settings": settings})
     if not flows:
         raise Invalid(
             ("metric_ids", "Add an IVR Flow Adherence metric: it holds the flow to walk.")
@@ -195,8 +205,6 @@ def _with_flows(station: Station, tested: Configuration) -> Configuration:
     for metric in other_flows.values():
         # Found out now, not at closing time.
         flow_of(metric, agent.metadata.context)
-    dialling = {"model", "tones", "dialling", "lines"}
-    settings = tested.settings | station.settings.model_dump(mode="json", include=dialling)
     flow_fields = {"flow_metric_id": flows[0], "other_flows": other_flows}
     return tested.model_copy(update={"metrics": metrics, "settings": settings, **flow_fields})
 

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dialproof.daemon.runs.gate import Gate
 from dialproof.daemon.runs.pool import Port
@@ -14,8 +14,8 @@ from dialproof.ivr.walker.tester import Tester
 from dialproof.ivr.walker.walk import Walk, blank_record
 
 
-def not_dialled(path: Path, why: str, *, is_fault: bool) -> CallRecord:
-    record = blank_record(path)
+def not_dialled(path: Path | None, why: str, *, is_fault: bool) -> CallRecord:
+    record = blank_record(path) if path else CallRecord(path=[], inputs=[], walk=[])
     record.why = why
     record.verdict, record.tester_fault = ("error", why) if is_fault else ("not_run", None)
     return record
@@ -27,6 +27,7 @@ class Dialler:
     number: str
     gate: Gate
     suspensions: Suspensions
+    call_id: str = ""
 
     @contextlib.asynccontextmanager
     async def secrets_of(self, path: Path) -> AsyncIterator[None]:
@@ -57,7 +58,8 @@ class Dialler:
         note_use = self.suspensions.note_use
         walk = Walk(port.line, path, self.tester, on_node, note_use, may_type_ahead=may_type_ahead)
         try:
-            outcome = await walk.run(self.gate.clear(self.number, port.settings))
+            number = self.gate.clear(self.number, port.settings)
+            outcome = await walk.run(replace(number, call_id=self.call_id))
         finally:
             for name in {name.lower() for name in path.secrets} - walk.rejected:
                 self.suspensions.clear_use(name)

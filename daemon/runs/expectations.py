@@ -1,5 +1,6 @@
 """What a test case asks of its call, and what it needs to be run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,13 +9,18 @@ from dialproof.config.settings import Settings
 from dialproof.daemon.runs.configuration import Configuration
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.hours import Hours
+from dialproof.daemon.store.kinds import AGENTS
 from dialproof.daemon.store.resources import Agent, TestCase
 from dialproof.daemon.store.secrets import read_secret
+from dialproof.daemon.store.uploads import get_upload
 from dialproof.drivers.llm.client import Completions
+from dialproof.drivers.websocket.settings import holds
 from dialproof.ivr.errors import InputError, ModelError
 from dialproof.ivr.metrics.assess import Expectations
 from dialproof.ivr.metrics.definition import ASSERTIONS, BEHAVIOURS, BUILT_IN
 from dialproof.ivr.ports import LanguageModel, M
+from dialproof.ivr.record.trace import TraceSpan
+from dialproof.ivr.talk.voice import GRACE_S
 from dialproof.ivr.text.placeholders import as_words, unfilled
 
 
@@ -47,12 +53,22 @@ def values_of(agent: Agent, own: dict[str, Any]) -> dict[str, Any]:
     return {"agent": agent.attributes, "test_case": own, **variables_of(agent, own)}
 
 
-def expectations_of(configuration: Configuration, case: TestCase, hours: Hours) -> Expectations:
+def language_of(configuration: Configuration, hours: Hours = "open") -> str:
+    """Its bare code, such as "en"."""
     flow = configuration.flow_metric(hours)[1].ivr_flow if configuration.flow_metric_id else None
-    language = str((flow or {}).get("language") or configuration.agent.language or "en")
-    values = values_of(configuration.agent, case.attributes)
-    code = language.replace("_", "-").partition("-")[0].lower()
-    return Expectations(case.assertions, case.expected_behaviors, values, code)
+    spoken = configuration.agent.language or configuration.persona.language_code
+    language = str(flow.get("language") or "en") if flow else spoken
+    return language.replace("_", "-").partition("-")[0].lower()
+
+
+def expectations_of(
+    configuration: Configuration, case: TestCase, hours: Hours, spans: Sequence[TraceSpan]
+) -> Expectations:
+    values, truth = values_of(configuration.agent, case.attributes), case.ground_truth_transcript
+    language = language_of(configuration, hours)
+    return Expectations(
+        case.assertions, case.expected_behaviors, values, language, truth or "", spans
+    )
 
 
 def with_own_metrics(configuration: Configuration, case: TestCase) -> Configuration:
@@ -70,19 +86,53 @@ def check_case(station: Station, configuration: Configuration, case: TestCase) -
     texts = [as_words(dict(assertion)) for assertion in case.assertions]
     if not configuration.flow_metric_id:
         texts += [*case.lines, as_words(case.mock_tool_results)]
-        _check_caller(station, case)
+        texts += [turn.expect or "" for turn in case.script_turns]
+        _check_caller(station, configuration, case)
+    if case.image or (configuration.test_set.test_set_type or "").upper() == "IMAGE":
+        _check_image(station, configuration.agent, case)
     values = values_of(configuration.agent, case.attributes)
     if missing := unfilled(" ".join(texts), values):
         raise InputError(f"It gives no value for {{{{{missing[0]}}}}}. Add it to its attributes.")
 
 
-def _check_caller(station: Station, case: TestCase) -> None:
+def _check_image(station: Station, agent: Agent, case: TestCase) -> None:
+    if case.image is None:
+        raise InputError("Its test set is of the type IMAGE, and it has no image attached.")
+    get_upload(station.db, case.image.upload_id, "image", "image")
+    if not agent.is_socket:
+        raise InputError("It has an image, so it must run against a WebSocket voice agent.")
+    sockets = (each.fields for each in AGENTS.all(station.db) if each.fields.is_socket)
+    if not any(case.test_set_id in each.test_set_ids for each in sockets):
+        raise InputError("It has an image, so its test set must be attached to a WebSocket agent.")
+    if not holds(agent.metadata.send_media_template, "media_data"):
+        raise InputError(
+            "It has an image, so the agent needs a send_media_template with {{media_data}}."
+        )
+
+
+def _check_recording(station: Station, agent: Agent, upload_id: str) -> None:
+    if agent.is_chat:
+        raise InputError("It plays a recording, which a chat agent cannot hear.")
+    length_s = get_upload(station.db, upload_id, "audio", "audio_upload_id").seconds or 0
+    if length_s + GRACE_S >= (minutes := station.settings.dialling.max_call_minutes) * 60:
+        raise InputError(
+            f"Its recording and the {GRACE_S} s after it outlast max_call_minutes, {minutes:g}."
+        )
+
+
+def _check_caller(station: Station, configuration: Configuration, case: TestCase) -> None:
+    if case.audio_upload_id:
+        return _check_recording(station, configuration.agent, case.audio_upload_id)
+    if case.expected_nodes and configuration.agent.is_phone:
+        raise InputError("It expects nodes. Add an IVR Flow Adherence metric: it holds the flow.")
     if any(turn.secret for turn in case.script_turns):
         raise InputError("It sends a secret, which a conversation's transcript would keep.")
     if case.script_turns:
         return
     if case.input_type not in ("SCENARIO", "TRANSCRIPT"):
-        raise InputError(f"It is of type {case.input_type}, and has no caller's lines to say.")
+        raise InputError(
+            f"It is of type {case.input_type}, and has no caller's lines or recording."
+        )
     if not station.settings.llm.url:
         raise InputError(
             f"A {case.input_type} needs a language model to play the caller. "

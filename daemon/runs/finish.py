@@ -15,12 +15,14 @@ from dialproof.daemon.store.database import Database, new_id, stamp
 from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.resources import TestCase
 from dialproof.daemon.store.results import remove_recording, save_recording
+from dialproof.daemon.store.spans import drop_pending, keep_pending
 from dialproof.ivr.metrics.assess import assess
 from dialproof.ivr.metrics.definition import Metric
 from dialproof.ivr.metrics.evaluate import evaluate, latency_seconds
 from dialproof.ivr.metrics.output import Output, verdict_of
 from dialproof.ivr.metrics.transcript import end_reason
 from dialproof.ivr.record.call import CallRecord, Recording, Verdict
+from dialproof.ivr.record.trace import TraceSpan
 
 AUDIO = "audio"
 Measured = Mapping[str, tuple[Metric, Output]]
@@ -57,13 +59,18 @@ def measure(configuration: Configuration, hours: Hours, record: CallRecord) -> M
 
 
 async def measure_all(
-    station: Station, configuration: Configuration, case: TestCase, hours: Hours, record: CallRecord
+    station: Station,
+    configuration: Configuration,
+    case: TestCase,
+    hours: Hours,
+    record: CallRecord,
+    spans: Sequence[TraceSpan],
 ) -> Measured:
     """With the metrics that read the test case, or ask the language model."""
     measured = dict(measure(configuration, hours, record))
     for metric_id, metric in configuration.metrics.items():
         if metric.is_assessed:
-            expected = expectations_of(configuration, case, hours)
+            expected = expectations_of(configuration, case, hours, spans)
             output = await assess(metric, record, expected, language_model(station.settings))
             measured[metric_id] = metric, _without_target(output, hours)
     return measured
@@ -144,6 +151,10 @@ def _store(
         )
     db.execute("DELETE FROM metric_outputs WHERE simulation_id = ?", (job.simulation_id,))
     store_outputs(db, job.simulation_id, result.measured)
+    if result is not calls[-1]:
+        drop_pending(db, job.simulation_id)
+    if not configuration.is_upload:
+        keep_pending(db, job.simulation_id)
     verdict, why = judged(result.record, result.measured)
     # A call that only expected the wrong side of closing time was no failure.
     failed_first = any(c.verdict == "fail" and c.hours == result.hours for c in calls)

@@ -49,13 +49,18 @@ class Gate:
                 raise
             raise InputError(f"Line {line.name!r}: {exc}") from exc
 
-    def admit(self, now: Moment | None = None) -> str | None:
-        """Count one call and let it go (None), or say why it is held back."""
-        now = now or Moment.now()
-        if period := self._rules.quiet_at(now.wall):
+    def quiet_now(self, now: Moment | None = None) -> str | None:
+        if period := self._rules.quiet_at((now or Moment.now()).wall):
             zone = self._rules.time_zone or "local time"
             hours = f"{period.start:%H:%M} to {period.end:%H:%M}"
             return f"quiet hours ({'all day' if hours == '00:00 to 00:00' else hours}, {zone})"
+        return None
+
+    def admit(self, now: Moment | None = None) -> str | None:
+        """Count one call and let it go (None), or say why it is held back."""
+        now = now or Moment.now()
+        if why := self.quiet_now(now):
+            return why
         cap = self._rules.max_calls_per_hour
         if cap is not None and (wait_s := self._count.take(cap, now)):
             return (

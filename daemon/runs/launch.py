@@ -3,7 +3,7 @@
 import itertools
 import json
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from dialproof.daemon.runs.configuration import Configuration, check_storable, resolve
 from dialproof.daemon.runs.expectations import check_case
@@ -46,6 +46,20 @@ def launch_run(
         raise Invalid(("options", f"That is {count:,} calls; a run takes {MAX_SIMULATIONS:,}."))
     for configuration in variants.values():
         check_cases(station, configuration, cases)
+    ids = {"template_id": template_id, "schedule_id": schedule_id}
+    return queue_run(db, launch, variants, cases, "schedule" if schedule_id else "manual", **ids)
+
+
+def queue_run(
+    db: Database,
+    launch: Launch,
+    variants: Mapping[str | None, Configuration],
+    cases: Sequence[Stored[TestCase]],
+    source: str,
+    **ids: str | None,
+) -> Run:
+    """`variants` are by the mutation's id. `ids` name its template and schedule."""
+    options = launch.options
 
     run_id, now = new_id(), stamp()
     common = {key: getattr(launch, key) for key in ("agent_id", "persona_id", "test_set_id")}
@@ -55,15 +69,14 @@ def launch_run(
         db.insert(
             "runs",
             id=run_id,
-            source="schedule" if schedule_id else "manual",
-            template_id=template_id,
-            schedule_id=schedule_id,
+            source=source,
             configuration_id=saved[None],
             flow_version=variants[None].flow_version,
             prompt_version=variants[None].prompt_version,
             concurrency=options.concurrency,
             launch=launch.model_dump_json(exclude_none=True),
             **common,
+            **ids,
         )
         set_tags(db, run_id, launch.metadata.tags)
         texts = [case.fields.model_dump_json(exclude_defaults=True) for case in cases]
@@ -85,7 +98,9 @@ def launch_run(
                 **common,
             )
             enqueue(db, simulation_id, configuration, saved[mutation_id], texts[position])
-        db.execute("UPDATE queue SET scheduled = ? WHERE run_id = ?", (bool(schedule_id), run_id))
+        db.execute(
+            "UPDATE queue SET scheduled = ? WHERE run_id = ?", (source == "schedule", run_id)
+        )
         return get_run(db, run_id)
 
 
@@ -171,7 +186,8 @@ def check_cases(
 def enqueue(
     db: Database, simulation_id: str, configuration: Configuration, saved_as: str, case: str
 ) -> None:
-    lines = None if configuration.agent.is_chat else configuration.agent.metadata.lines
+    is_dialled = configuration.agent.is_phone and not configuration.is_upload
+    lines = configuration.agent.metadata.lines if is_dialled else None
     db.execute(
         "INSERT INTO queue (simulation_id, run_id, configuration_id, test_case, lines, scheduled) "
         "SELECT id, run_id, ?, ?, ?, 0 FROM simulations WHERE id = ?",

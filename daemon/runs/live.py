@@ -1,30 +1,37 @@
 """Live calls: each takes a line from the daemon's pool, and passes the same gate as any call."""
 
 import asyncio
+import contextlib
 import logging
 import sqlite3
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from pydantic import BaseModel, ConfigDict, Field
-
+from dialproof.daemon.runs.bridge import Ear, bridge
+from dialproof.daemon.runs.chats import agent_values
 from dialproof.daemon.runs.drafting import draft_call
-from dialproof.daemon.runs.engines import shared_recogniser
 from dialproof.daemon.runs.finish import keep_audio
+from dialproof.daemon.runs.listening import listening_tester
+from dialproof.daemon.runs.live_order import Order, check_order, lines_for
 from dialproof.daemon.runs.live_pace import Lockstep, RealTime
 from dialproof.daemon.runs.pool import LinePool, Port
-from dialproof.daemon.runs.prepare import choose_recogniser, make_tester
+from dialproof.daemon.runs.prepare import NO_MODEL
 from dialproof.daemon.runs.station import Station
+from dialproof.daemon.runs.voice_calls import socket_to
 from dialproof.daemon.store import center
 from dialproof.daemon.store.center import StoredDraft
 from dialproof.daemon.store.errors import NotNow
+from dialproof.daemon.store.resources import Agent
 from dialproof.drivers.line.waiting import uninterrupted
+from dialproof.drivers.websocket.line import NO_NUMBER, SocketLine
 from dialproof.ivr.audio.pcm import Pcm, seconds
 from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.dialling.number import read_number
 from dialproof.ivr.errors import DialproofError, EngineError, InputError, LineError
 from dialproof.ivr.flow.dialogue import Entry
-from dialproof.ivr.flow.model import Flow, Node
+from dialproof.ivr.grading.visit import Grader
+from dialproof.ivr.ports import AgentFault, Line
 from dialproof.ivr.record.call import Recording
 from dialproof.ivr.walker.live import Listener, LiveCall
 from dialproof.ivr.walker.tester import Tester
@@ -33,22 +40,23 @@ _LOG = logging.getLogger(__name__)
 _STOPPED = "dialproof was stopped."
 
 
-class Order(BaseModel):
-    """What the user asks for. With no `draft`, the call begins one called `name`."""
-
-    model_config = ConfigDict(str_strip_whitespace=True, extra="forbid")
-
-    number: str = Field(min_length=1)
-    line: str = Field(default="", max_length=200)
-    draft: str = Field(default="", max_length=200)
-    name: str = Field(default="", max_length=200)
-    language: str = Field(default="", max_length=35)
-
-
 class Caller(Listener, Protocol):
     def progress(self, text: str) -> None: ...
 
     def warn(self, text: str) -> None: ...
+
+
+class Unattended:
+    """For a call that no browser follows. It goes into the history all the same."""
+
+    def sound(self, pcm: Pcm) -> None: ...
+
+    def entry(self, entry: Entry) -> None: ...
+
+    def progress(self, text: str) -> None: ...
+
+    def warn(self, text: str) -> None:
+        _LOG.warning("%s", text)
 
 
 @dataclass
@@ -79,7 +87,7 @@ class LiveCalls:
         return placed
 
     def doing(self, port: Port) -> str | None:
-        return next((f"Test Center: {c.user_name}" for c in self._calls if c.port is port), None)
+        return next((f"Test Center: {c.user_name}" for c in self._calls if port in c.ports), None)
 
     def is_live(self, call_id: str) -> bool:
         """Any thread may ask."""
@@ -98,7 +106,7 @@ class Placed:
 
     def __init__(self, calls: LiveCalls, order: Order, user_name: str, caller: Caller) -> None:
         self.user_name = user_name
-        self.port: Port | None = None
+        self.ports: list[Port] = []
         self.call_id: str | None = None
         self._calls = calls
         self._station = calls.station
@@ -111,7 +119,7 @@ class Placed:
         self.ended = asyncio.create_task(self._end())
 
     def press(self, key: str, *, private: bool) -> None:
-        if not (self._call and self.port) or self._talking.cancelling():
+        if not self._call or self._talking.done() or self._talking.cancelling():
             raise InputError("The key was not sent: no call is up.")
         self._call.press(key, private=private)
 
@@ -125,77 +133,122 @@ class Placed:
             self._why = why
 
     async def _talk(self) -> str:
-        numbers, tester = await asyncio.to_thread(self._prepare)
+        order, caller = self._order, self._caller
+        agent, tester = await asyncio.to_thread(self._prepare)
+        if not (agent and order.number):
+            async with self._far_end(agent) as (line, number):
+                return await self._run(self._begin(line, tester, caller), line, number)
+        to_person, to_agent = Ear(caller), Ear()
+        async with self._leased(order.number, [order.line] * bool(order.line)) as (own, own_number):
+            # The agent's call has both sides, so this one needs no transcript.
+            deaf = replace(tester, grader=Grader(tester.grader.flow, None, tester.grader.approved))
+            person = to_person.other = self._live(own, deaf, to_agent)
+
+            async def reach_agent() -> str:
+                async with self._far_end(agent) as (line, number):
+                    to_agent.other = self._begin(line, tester, to_person)
+                    return await self._run(to_agent.other, line, number)
+
+            return await bridge(person, self._run(person, own, own_number), reach_agent)
+
+    def _live(self, line: Line, tester: Tester, listener: Listener) -> LiveCall:
+        tester = replace(tester, lockstep=self._calls.lockstep and not isinstance(line, SocketLine))
+        return LiveCall(line, tester, listener, Lockstep() if tester.lockstep else RealTime())
+
+    def _begin(self, line: Line, tester: Tester, listener: Listener) -> LiveCall:
+        self._call = self._live(line, tester, listener)
+        return self._call
+
+    async def _run(self, call: LiveCall, line: Line, number: Cleared) -> str:
+        try:
+            return await call.run(number)
+        except AgentFault as exc:
+            return str(exc)
+        except LineError as exc:
+            self._mark(line, exc)
+            raise
+        finally:
+            try:
+                await uninterrupted(line.hang_up())
+            except LineError as exc:
+                self._mark(line, exc)
+                raise
+
+    def _mark(self, line: Line, fault: LineError) -> None:
+        for port in (port for port in self.ports if port.line is line):
+            port.fault = str(fault)
+
+    @contextlib.asynccontextmanager
+    async def _far_end(self, agent: Agent | None) -> AsyncIterator[tuple[Line, Cleared]]:
+        order = self._order
+        if agent and agent.is_socket:
+            await uninterrupted(self._admit(agent.display_name, SocketLine.name, is_dialled=False))
+            values = agent_values(agent, order.variables, str(self.call_id))
+            self._caller.progress(f"Calling {agent.display_name}")
+            yield await asyncio.to_thread(socket_to, agent, values), NO_NUMBER
+            return
+        number = str(agent.number) if agent else order.number
+        names = agent.metadata.lines if agent else [order.line] * bool(order.line)
+        async with self._leased(number, names) as leased:
+            yield leased
+
+    @contextlib.asynccontextmanager
+    async def _leased(
+        self, number: str, names: Sequence[str]
+    ) -> AsyncIterator[tuple[Line, Cleared]]:
+        ports = [port for port in self._able(number, names) if port not in self.ports]
         await self._calls.ready.wait()
-        if not any(port.is_free for port in numbers):
+        if not any(port.is_free for port in ports):
+            if self.ports:
+                raise NotNow("No second line is free to call the agent on.")
             self._caller.progress("Waiting for a free line")
-        async with self._calls.pool.lease(numbers) as port:
-            self.port = port
+        async with self._calls.pool.lease(ports) as port:
+            self.ports.append(port)
             try:
                 # The rules may have been reloaded during the wait.
-                numbers[port] = self._station.gate.clear(self._order.number, port.settings)
-                await uninterrupted(self._admit(port))
+                cleared = self._station.gate.clear(number, port.settings)
+                await uninterrupted(self._admit(read_number(number), port.settings.name))
                 self._caller.progress(f"Calling on {port.settings.name}")
-                pace = Lockstep() if tester.lockstep else RealTime()
-                self._call = LiveCall(port.line, tester, self._caller, pace)
-                try:
-                    return await self._call.run(numbers[port])
-                finally:
-                    await uninterrupted(port.line.hang_up())
-            except LineError as exc:
-                port.fault = str(exc)
-                raise
+                yield port.line, cleared
             finally:
-                self.port = None
+                self.ports.remove(port)
 
-    def _prepare(self) -> tuple[dict[Port, Cleared], Tester]:
+    def _able(self, number: str, names: Sequence[str]) -> list[Port]:
+        """The lines that may dial it."""
+        ports = [p for p in self._calls.pool.ports if not names or p.settings.name in names]
+        able = lines_for(self._station, number, [port.settings for port in ports], names)
+        return [port for port in ports if port.settings in able]
+
+    def _prepare(self) -> tuple[Agent | None, Tester]:
         station, order = self._station, self._order
-        numbers = self._cleared()
-        number = read_number(order.number)
-        if order.draft:
-            target = center.get_draft(station.db, order.draft)
+        agent = check_order(station, order)
+        if agent:
+            language, model = agent.language or "en", agent.metadata.model
         else:
-            target = center.new_draft(order.name or f"Menu of {number}"[:200], order.language)
-        self._target = replace(target, number=number)
-        try:
-            language, nodes = target.draft.language, (Node(id="call", prompt=""),)
-            flow = Flow(language=language, start_node="call", nodes=nodes)
-        except ValueError:
-            raise InputError("Write the language as a code, such as en or de.") from None
+            number = read_number(order.number)
+            name = order.name or f"Menu of {number}"[:200]
+            target = (
+                center.get_draft(station.db, order.draft)
+                if order.draft
+                else center.new_draft(name, order.language)
+            )
+            self._target = replace(target, number=number)
+            language, model = target.draft.language, None
         cause = f"No speech model knows the language {language!r}. See `dialproof models list`."
         try:
-            model, data = station.settings.model, station.data_dir
-            recogniser = choose_recogniser(model, flow, [], data, shared_recogniser)
+            tester = listening_tester(station, language, model)
         except EngineError as exc:
-            recogniser, cause = None, str(exc)
-        if recogniser is None:
+            tester, cause = listening_tester(station, language, NO_MODEL), str(exc)
+        if tester.grader.recogniser is None:
             self._caller.warn(f"This call has no transcript, so it drafts nothing. {cause}")
-        tester = make_tester(flow, [], recogniser, station.settings, station.data_dir)
-        return numbers, replace(tester, lockstep=self._calls.lockstep)
+        return agent, tester
 
-    def _cleared(self) -> dict[Port, Cleared]:
-        """What each line that may take the call would dial."""
-        order, gate = self._order, self._station.gate
-        ports = [port for port in self._calls.pool.ports if order.line in ("", port.settings.name)]
-        if not ports:
-            named = f" named {order.line!r}" if order.line else ""
-            raise InputError(f"No line{named} is configured. `dialproof doctor` finds the lines.")
-        numbers, refusals = {}, []
-        for port in ports:
-            try:
-                numbers[port] = gate.clear(order.number, port.settings)
-            except InputError as exc:
-                refusals.append(exc)
-        if not numbers:
-            raise refusals[0]
-        return numbers
-
-    async def _admit(self, port: Port) -> None:
+    async def _admit(self, number: str, line_name: str, *, is_dialled: bool = True) -> None:
         def admit() -> str:
-            station, number = self._station, read_number(self._order.number)
-            if why := station.disk_fault() or station.gate.admit():
+            station = self._station
+            if why := station.disk_fault() or (is_dialled and station.gate.admit()):
                 raise NotNow(f"Not dialled: {why}.")
-            return center.begin_call(station.db, number, self.user_name, port.settings.name)
+            return self.call_id or center.begin_call(station.db, number, self.user_name, line_name)
 
         self.call_id = await asyncio.to_thread(admit)
 

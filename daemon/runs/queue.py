@@ -35,7 +35,7 @@ class Job:
     run_id: str
     configuration_id: str
     case: TestCase
-    # None for a chat, which needs no line.
+    # None where it needs no line.
     lines: list[str] | None
     # None leaves it to the settings.
     redials: int | None
@@ -173,6 +173,11 @@ def cancel_run(db: Database, run_id: str) -> Run:
 def end_interrupted(db: Database) -> int:
     """For a daemon that starts or stops: calls under way become errors, and the rest wait."""
     with db.write():
+        # An upload cannot be resimulated, and grading it again rings nobody.
+        db.execute(
+            "UPDATE queue SET started = 0 "
+            "WHERE started = 1 AND (SELECT source FROM runs WHERE id = run_id) = 'upload'"
+        )
         tickets = db.rows("SELECT seq FROM queue WHERE started = 1")
         for run_id in {drop(db, ticket, "error", INTERRUPTED) for (ticket,) in tickets}:
             settle_run(db, str(run_id))

@@ -33,6 +33,7 @@ from dialproof.daemon.store.runs import (
     get_simulation,
     outputs_of,
 )
+from dialproof.daemon.store.spans import spans_of
 from dialproof.ivr.errors import DialproofError, InputError
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Path, plan_paths
@@ -85,6 +86,7 @@ def queue_rerun(station: Station, simulation_id: str, metric_ids: Sequence[str] 
 
 def rerun_waiting(station: Station) -> None:
     """The daemon's chore."""
+    _queue_for_late_spans(station)
     until = time.monotonic() + _SLICE_S
     sql = "SELECT simulation_id FROM metric_outputs WHERE status = 'IN QUEUE' LIMIT 1"
     while time.monotonic() < until and (row := station.db.row(sql)):
@@ -92,6 +94,24 @@ def rerun_waiting(station: Station) -> None:
             return
         with contextlib.suppress(NotFound, _Stopped):
             rerun(station, row[0])
+
+
+def _queue_for_late_spans(station: Station) -> None:
+    db = station.db
+    for (simulation_id,) in db.rows(
+        "SELECT DISTINCT simulation_id FROM spans INDEXED BY spans_new CROSS JOIN simulations s "
+        f"ON s.id = simulation_id WHERE is_new AND NOT is_pending "
+        f"AND s.status NOT IN {ACTIVE} LIMIT 50"
+    ):
+        with db.write(), contextlib.suppress(InputError):
+            db.execute("UPDATE spans SET is_new = 0 WHERE simulation_id = ?", (simulation_id,))
+            if readers := [
+                output.metric_id
+                for output in outputs_of(db, simulation_id)
+                if any(finding.type.startswith("tool") for finding in output.findings)
+                or ((metric := METRICS.find(db, output.metric_id)) and metric.fields.is_wer)
+            ]:
+                queue_rerun(station, simulation_id, readers)
 
 
 def rerun(station: Station, simulation_id: str) -> None:
@@ -103,7 +123,7 @@ def rerun(station: Station, simulation_id: str) -> None:
         tested = load_configuration(db, simulation.configuration_id)
         found = (METRICS.find(db, output.metric_id) for output in waiting)
         metrics = {metric.id: metric.fields for metric in found if metric}
-        case = TEST_CASES.find(db, simulation.test_case_id)
+        case, spans = TEST_CASES.find(db, simulation.test_case_id), spans_of(db, simulation_id)
     if not waiting:
         return
     fault, measured = "The metric or the call has been deleted.", None
@@ -118,11 +138,11 @@ def rerun(station: Station, simulation_id: str) -> None:
                 del metrics[tested.flow_metric_id]
         latest = tested.model_copy(update={"metrics": metrics})
         # The case's latest assertions, with the values that its call was made with.
-        asked = {"assertions", "expected_behaviors"} if case else set()
+        asked = {"assertions", "expected_behaviors", "ground_truth_transcript"} if case else set()
         changes = {name: getattr(case and case.fields, name) for name in asked}
         measuring = measure_all(
             *(station, latest, simulation.test_case.model_copy(update=changes)),
-            *(simulation.hours or "open", record or attempt.record),
+            *(simulation.hours or "open", record or attempt.record, spans),
         )
         measured = asyncio.run(_unless_stopping(station, measuring))
         for old in (output for output in waiting if output.value is not None):

@@ -18,9 +18,13 @@ from dialproof.daemon.runs.launch import path_of
 from dialproof.daemon.runs.pool import Port
 from dialproof.daemon.runs.prepare import choose_recogniser, make_tester
 from dialproof.daemon.runs.queue import Job
+from dialproof.daemon.runs.spans import spans_after
 from dialproof.daemon.runs.station import Station
+from dialproof.daemon.runs.uploaded import read_upload
+from dialproof.daemon.runs.voice_calls import VoiceCall, announce
 from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.secrets import Suspensions
+from dialproof.daemon.store.spans import drop_pending
 from dialproof.ivr.errors import DialproofError, InputError
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Path, plan_paths
@@ -80,12 +84,16 @@ class Simulating:
 
     async def _call(self, hours: Hours, earlier: Sequence[Call]) -> Call:
         began, job, tested = datetime.now(UTC), self.job, self.shared.configuration
-        if tested.agent.is_chat:
-            record, audio = await hold_chat(self.station, tested, job), None
-        else:
-            record, audio = await self._walk(hours, earlier)
+        await asyncio.to_thread(drop_pending, self.station.db, job.simulation_id)
+        record, recording = await self._make(
+            hours, [c.record.line for c in earlier if c.record.line]
+        )
+        audio = await asyncio.to_thread(
+            keep_audio, self.station, job.simulation_id, record.notes, recording
+        )
         tested = with_own_metrics(tested, job.case)
-        measured = await measure_all(self.station, tested, job.case, hours, record)
+        spans = await spans_after(self.station, tested, job.case, job.simulation_id, record)
+        measured = await measure_all(self.station, tested, job.case, hours, record, spans)
         call = Call(began, hours, record, measured, audio)
         # What was heard stays out of the log.
         fault = record.first_divergence
@@ -94,21 +102,22 @@ class Simulating:
         _LOG.info("Attempt %d: %s %s", len(earlier) + 1, call.verdict, detail, extra=names)
         return call
 
-    async def _walk(self, hours: Hours, earlier: Sequence[Call]) -> tuple[CallRecord, str | None]:
-        path = await asyncio.to_thread(self._path, hours)
-        tried = [call.record.line for call in earlier if call.record.line]
-        recording = None
+    async def _make(self, hours: Hours, tried: list[str]) -> tuple[CallRecord, Recording | None]:
+        station, job, tested = self.station, self.job, self.shared.configuration
+        path = await asyncio.to_thread(self._path, hours) if tested.flow_metric_id else None
         try:
-            if full := self.station.disk_fault():
-                record = not_dialled(path, f"Not dialled: {full}.", is_fault=False)
-            else:
-                record, recording = await self._dial(path, hours, tried)
+            if tested.is_upload:
+                return await read_upload(station, tested, job.case)
+            if full := station.disk_fault():
+                return not_dialled(path, f"Not dialled: {full}.", is_fault=False), None
+            if path:
+                return await self._dial(path, hours, tried)
+            if tested.agent.is_chat:
+                return await hold_chat(station, tested, job), None
+            call = VoiceCall(station, tested, job, self.lockstep)
+            return await call.make(lambda: self.lease(tried))
         except DialproofError as exc:
-            record = not_dialled(path, str(exc), is_fault=True)
-        audio = await asyncio.to_thread(
-            keep_audio, self.station, self.job.simulation_id, record.notes, recording
-        )
-        return record, audio
+            return not_dialled(path, str(exc), is_fault=True), None
 
     def _path(self, hours: Hours) -> Path:
         flow, _ = self.shared.flow(hours)
@@ -125,7 +134,9 @@ class Simulating:
         dialler = await asyncio.to_thread(self._dialler, path, hours, afresh=bool(tried))
         async with self.lease(tried) as port, dialler.secrets_of(path):
             # The rules may have been reloaded during the wait.
-            dialler = replace(dialler, gate=self.station.gate)
+            call_id = self.job.simulation_id
+            dialler = replace(dialler, gate=self.station.gate, call_id=call_id)
+            await announce(self.shared.configuration.agent, call_id, port.settings.own_number)
             record, recording = await dialler.dial(path, port, lambda n: self.on_node(port, n))
         witnesses = self.shared.witnesses
         if record.verdict == "pass" and any(key.kind == "keys" for key in record.keys):

@@ -10,9 +10,11 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
 
 from dialproof.config.settings import LineSettings
+from dialproof.daemon.runs.bridge import take_requests
 from dialproof.daemon.runs.configuration import load_configuration
 from dialproof.daemon.runs.finish import finish
-from dialproof.daemon.runs.live import LiveCalls
+from dialproof.daemon.runs.live import LiveCalls, Unattended
+from dialproof.daemon.runs.live_order import Order
 from dialproof.daemon.runs.pool import GIVE_UP_S, LinePool, Port
 from dialproof.daemon.runs.queue import Job, Turns, cancelled_among, drop, settle_run
 from dialproof.daemon.runs.simulate import Shared, Simulating
@@ -27,8 +29,8 @@ _LOG = logging.getLogger(__name__)
 # Other processes launch and cancel too, and cannot wake us.
 _POLL_S = 0.5
 _STORE_AGAIN_S = 5
-# They need no line, and share the event loop with the calls that do.
-MAX_CHATS = 16
+# Chats, WebSocket calls and uploads share the event loop with the lines.
+MAX_WITHOUT_LINE = 16
 
 
 class Worker:
@@ -45,7 +47,7 @@ class Worker:
         self._tasks: dict[int, asyncio.Task[None]] = {}
         # The lines that each job waits for. No new job may take those first.
         self._wanted: dict[int, Sequence[Port]] = {}
-        self._chats: set[int] = set()
+        self._without_line: set[int] = set()
         self._doing: dict[Port, tuple[Job, str]] = {}
         self._shared = functools.lru_cache(maxsize=16)(self._load_shared)
 
@@ -104,6 +106,8 @@ class Worker:
 
     async def _dispatch(self) -> None:
         db = self._station.db
+        for user_name, order in await asyncio.to_thread(take_requests, db):
+            self.live.place(Order.model_validate_json(order), user_name, Unattended())
         if self._tasks:
             for ticket in await asyncio.to_thread(cancelled_among, db, list(self._tasks)):
                 # A second cancel would cut the hanging up short.
@@ -112,7 +116,7 @@ class Worker:
         while job := await asyncio.to_thread(self._turns.claim, db, self._can_start()):
             self.came_round_s = time.monotonic()
             if job.lines is None:
-                self._chats.add(job.ticket)
+                self._without_line.add(job.ticket)
             else:
                 self._wanted[job.ticket] = self._ports(job.lines)
             task = self._tasks[job.ticket] = asyncio.create_task(self._simulate(job))
@@ -120,7 +124,7 @@ class Worker:
 
     def _forget(self, ticket: int, _: object) -> None:
         del self._tasks[ticket]
-        self._chats.discard(ticket)
+        self._without_line.discard(ticket)
         self._wanted.pop(ticket, None)
         self.pool.announce()
 
@@ -133,7 +137,7 @@ class Worker:
 
         def can_start(names: Sequence[str] | None) -> bool:
             if names is None:
-                return len(self._chats) < MAX_CHATS and not self._station.disk_fault()
+                return len(self._without_line) < MAX_WITHOUT_LINE and not self._station.disk_fault()
             # A call whose lines are all down is started too, to end as an error.
             ports = self._ports(names)
             return not free.isdisjoint(ports) or all(port.given_up for port in ports)

@@ -7,17 +7,19 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from dialproof.daemon.runs.configuration import resolve
+from dialproof.daemon.runs.configuration import Configuration, resolve
 from dialproof.daemon.runs.launch import check_cases, chosen_cases, launches_in, path_of
 from dialproof.daemon.runs.station import Station
-from dialproof.daemon.runs.worker import MAX_CHATS
+from dialproof.daemon.runs.worker import MAX_WITHOUT_LINE
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.kinds import TEMPLATES
 from dialproof.daemon.store.resources import Launch, Template, TestCase
 from dialproof.daemon.store.schedules import Schedule
+from dialproof.daemon.store.uploads import get_upload
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Path
 from dialproof.ivr.talk.callers import MAX_IMPROVISED_LINES
+from dialproof.ivr.talk.voice import GRACE_S
 
 # Going off-hook, dialling, two rings and hanging up.
 _SETUP_S = 10.0
@@ -25,8 +27,8 @@ _WORDS_A_SECOND = 2.5
 # Making sure that a prompt has ended, and answering it.
 _TURN_S = 2.5
 # One of the caller's lines, and an agent's answer.
-_EXCHANGE_S = 5.0
-# Begins the name of each place for a chat, which no line's name can.
+_TYPED_S, _SPOKEN_S = 5.0, 12.0
+# Begins the name of each place for a call with no line, which no line's name can.
 _CHAT = "\0"
 # Getting a call ready, and storing it.
 _BETWEEN_CALLS_S = 2.0
@@ -143,10 +145,16 @@ def _times_ahead(schedule: Schedule, now: datetime, create_time: str) -> list[da
     return times[1:]
 
 
-def _seconds_of(flow: Flow | None, case: TestCase) -> float:
+def _seconds_of(
+    station: Station, tested: Configuration, flow: Flow | None, case: TestCase
+) -> float:
     if flow:
         return seconds_from_flow(path_of(flow, case))
-    return _EXCHANGE_S * (len(case.script_turns) or MAX_IMPROVISED_LINES / 2)
+    if case.audio_upload_id:
+        upload = get_upload(station.db, case.audio_upload_id, "audio", "audio_upload_id")
+        return _SETUP_S + (upload.seconds or 0) + GRACE_S
+    exchanges = len(case.script_turns) or MAX_IMPROVISED_LINES / 2
+    return _TYPED_S * exchanges if tested.agent.is_chat else _SETUP_S + _SPOKEN_S * (exchanges + 1)
 
 
 def _work(station: Station, launch: Launch) -> _Work:
@@ -156,10 +164,13 @@ def _work(station: Station, launch: Launch) -> _Work:
     whole = options.model_copy(update={"sub_sample_size": 0})
     cases = chosen_cases(station.db, launch.test_set_id, whole)
     check_cases(station, configuration, cases)
-    seconds = [timed.get(case.id) or _seconds_of(flow, case.fields) for case in cases]
+    seconds = [
+        timed.get(case.id) or _seconds_of(station, configuration, flow, case.fields)
+        for case in cases
+    ]
     lines = configuration.agent.metadata.lines or [line.name for line in station.settings.lines]
-    if configuration.agent.is_chat:
-        lines = [f"{_CHAT}{number}" for number in range(MAX_CHATS)]
+    if not configuration.agent.is_phone:
+        lines = [f"{_CHAT}{number}" for number in range(MAX_WITHOUT_LINE)]
     return _Work(
         sorted((length + _BETWEEN_CALLS_S for length in seconds), reverse=True),
         sum(case.id in timed for case in cases),

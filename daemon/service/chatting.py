@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import Field
 
-from dialproof.daemon.runs.chats import chat_with
-from dialproof.daemon.runs.configuration import check_chat, check_storable
+from dialproof.daemon.runs.chats import agent_values, chat_with
+from dialproof.daemon.runs.configuration import check_address, check_storable
 from dialproof.daemon.runs.expectations import values_of
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.service import library
@@ -58,7 +58,7 @@ def preview(agent: Agent, variables: Json) -> Preview:
 def _chat_agent(db: Database, agent_id: str) -> Agent:
     if not (agent := AGENTS.get(db, agent_id, "agent_id").fields).is_chat:
         raise Invalid(("agent_id", "Only an agent of the type MODEL_TYPE_CHAT takes text."))
-    check_chat(agent, "agent_id")
+    check_address(agent, "agent_id")
     return agent
 
 
@@ -82,7 +82,7 @@ def _resume(chat: StoredChat, line: HttpChat) -> Chatting:
 async def start(station: Station, setup: Setup, user_name: str) -> StoredChat:
     agent, variables, mocks, lines = await asyncio.to_thread(_prepare, station.db, setup)
     chat_id, began = new_id(), time.monotonic()
-    line = await asyncio.to_thread(chat_with, agent, variables, mocks, simulation_output_id=chat_id)
+    line = await asyncio.to_thread(chat_with, agent, agent_values(agent, variables, chat_id), mocks)
     filled = line.values["mock_tool_results"]
     chatting = Chatting(line, new_record(), filled, lambda: time.monotonic() - began)
     await chatting.begin()
@@ -101,7 +101,7 @@ async def say(station: Station, chat_id: str, saying: Saying) -> StoredChat:
             raise NotNow("This chat has ended. Start a new one.")
         agent = _chat_agent(station.db, chat.agent_id)
         line = chat_with(
-            agent, chat.variables, chat.mock_tool_results, simulation_output_id=chat.id
+            agent, agent_values(agent, chat.variables, chat.id), chat.mock_tool_results
         )
         return chat, agent, line
 

@@ -19,6 +19,7 @@ from dialproof.daemon.store.center import erase_call, is_live_recording, oldest_
 from dialproof.daemon.store.database import Database, stamp
 from dialproof.daemon.store.results import remove_recording
 from dialproof.daemon.store.runs import ACTIVE
+from dialproof.daemon.store.uploads import remove_unused
 
 _LOG = logging.getLogger(__name__)
 _EVERY_S = 600
@@ -121,6 +122,8 @@ class Round:
             "DELETE FROM chats WHERE update_time < ?", (keep_results_from,)
         ).rowcount:
             self.removed["chats"] = count
+        if count := remove_unused(self._db, stamp(today - _DAY)):
+            self.removed["unused uploads"] = count
         # A closed alert carries its snooze over to the fault's return.
         if count := self._db.execute(
             "DELETE FROM alerts WHERE close_time < ? AND coalesce(snoozed_until, '') < ?",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
 from dialproof.daemon.runs.configuration import (
-    check_chat,
+    check_address,
     check_dialling,
     check_storable,
     flow_of,
@@ -30,6 +30,7 @@ from dialproof.daemon.store.kinds import (
 from dialproof.daemon.store.resources import Agent, Mutation, Persona, Template, TestCase, TestSet
 from dialproof.daemon.store.schedule_state import carry_over
 from dialproof.daemon.store.schedules import Schedule
+from dialproof.daemon.store.uploads import get_upload
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.paths import plan_paths
 from dialproof.ivr.metrics.definition import BUILT_IN, Fields, Metric
@@ -163,6 +164,13 @@ def _check(station: Station, fields: Fields, changed: set[str]) -> None:
     match fields:
         case Agent() if changed & {"phone_number", "metadata", "model_type", "endpoint"}:
             _check_agent(station, fields)
+        case Persona() if "background_sound" in changed and fields.background_upload_id:
+            get_upload(db, fields.background_upload_id, "audio", "background_sound")
+        case TestCase():
+            if "audio_upload_id" in changed and fields.audio_upload_id:
+                get_upload(db, fields.audio_upload_id, "audio", "audio_upload_id")
+            if "image" in changed and fields.image:
+                get_upload(db, fields.image.upload_id, "image", "image.upload_id")
         case Mutation() if "config_overrides" in changed:
             agent = AGENTS.get(db, fields.agent_id).fields
             _check_agent(station, overridden(agent, fields.config_overrides))
@@ -173,8 +181,8 @@ def _check(station: Station, fields: Fields, changed: set[str]) -> None:
 
 def _check_agent(station: Station, agent: Agent) -> None:
     check_dialling(station, agent)
-    if agent.is_chat:
-        check_chat(agent)
+    if not agent.is_phone:
+        check_address(agent)
     if opening := agent.metadata.opening_hours:
         for metric_id in {opening.metric_id("closed"), opening.metric_id("holiday")}:
             field = "metadata.opening_hours"

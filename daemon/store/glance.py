@@ -29,7 +29,7 @@ class Tested(Row):
     number: str
     test_set: str
     flow_metric_id: str
-    is_chat: bool
+    model_type: str
     not_verified: Json[list[object]]
 
 
@@ -64,7 +64,7 @@ def tested_in(db: Database, configuration_id: str) -> Tested:
         "json_extract(document, '$.agent.phone_number'), '') AS number, "
         "coalesce(json_extract(document, '$.test_set.display_name'), '') AS test_set, "
         "coalesce(json_extract(document, '$.flow_metric_id'), '') AS flow_metric_id, "
-        "json_extract(document, '$.agent.model_type') IS 'MODEL_TYPE_CHAT' AS is_chat, "
+        "coalesce(json_extract(document, '$.agent.model_type'), '') AS model_type, "
         f"iif(json_type({notes}) = 'array', json_extract({notes}), '[]') AS not_verified "
         "FROM configurations WHERE id = ?",
         (configuration_id,),

@@ -7,6 +7,8 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from dialproof.daemon.store.hours import OpeningHours
 from dialproof.drivers.chat.settings import ChatSettings
+from dialproof.drivers.templates import Address, JsonTemplate
+from dialproof.drivers.websocket.settings import SocketSettings
 from dialproof.ivr.flow.model import Scalar
 from dialproof.ivr.flow.replay import Turn
 from dialproof.ivr.metrics.assertion import Assertion
@@ -15,14 +17,14 @@ from dialproof.ivr.metrics.definition import Fields, Name, Tags
 Id = Annotated[str, Field(min_length=1, max_length=64)]
 Ids = Annotated[list[Id], Field(max_length=100)]
 Json = dict[str, Any]
-CHAT = "MODEL_TYPE_CHAT"
+PHONE, CHAT, SOCKET = "MODEL_TYPE_VOICE", "MODEL_TYPE_CHAT", "MODEL_TYPE_WEBSOCKET"
 Severity = Literal["LOW", "MEDIUM", "HIGH", "CRITICAL"]
 KnowledgeType = Literal["web_url", "plain_text", "json", "zendesk", "shelf", "file"]
 InputType = Literal["SCENARIO", "TRANSCRIPT", "SCRIPT", "AUDIO", "IVR", "MANUAL"]
 _Upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
 
 
-class AgentMetadata(ChatSettings):
+class AgentMetadata(ChatSettings, SocketSettings):
     model_config = ConfigDict(extra="allow")
 
     # Dialled in place of the phone number, which clients allow only as +digits or sip:.
@@ -34,12 +36,18 @@ class AgentMetadata(ChatSettings):
     opening_hours: OpeningHours | None = None
     # For a prompt that is kept elsewhere. Otherwise, a digest of `prompt` is its version.
     prompt_version: Name | None = None
+    pre_call_webhook_url: Address | None = None
+    pre_call_webhook_headers: JsonTemplate | None = None
+    # After a call, for its last spans to come.
+    trace_wait_seconds: float | None = Field(default=None, ge=0, le=120)
 
 
 class Agent(Fields):
     display_name: Name
     customer_agent_id: Name | None = None
-    model_type: Literal["MODEL_TYPE_VOICE", "MODEL_TYPE_CHAT"] = "MODEL_TYPE_VOICE"
+    model_type: Literal["MODEL_TYPE_VOICE", "MODEL_TYPE_CHAT", "MODEL_TYPE_WEBSOCKET"] = (
+        "MODEL_TYPE_VOICE"
+    )
     phone_number: Name | None = None
     endpoint: str | None = Field(default=None, max_length=200)
     prompt: str | None = None
@@ -54,20 +62,31 @@ class Agent(Fields):
 
     @property
     def number(self) -> str | None:
-        return None if self.is_chat else self.metadata.extension or self.phone_number
+        return self.metadata.extension or self.phone_number if self.is_phone else None
 
     @property
     def is_chat(self) -> bool:
         return self.model_type == CHAT
 
     @property
-    def chat_url(self) -> str | None:
-        return self.metadata.chat_endpoint or self.endpoint
+    def is_socket(self) -> bool:
+        return self.model_type == SOCKET
+
+    @property
+    def is_phone(self) -> bool:
+        return self.model_type == PHONE
+
+    @property
+    def url(self) -> str | None:
+        own = self.metadata
+        if self.is_chat:
+            return own.chat_endpoint or self.endpoint
+        return own.endpoint or self.endpoint if own.is_direct else own.http_url
 
     @property
     def address(self) -> str:
         """Where it is reached, for people to read. A query may hold a token, so it is left out."""
-        return (self.chat_url or "").partition("?")[0] if self.is_chat else self.number or ""
+        return self.number or "" if self.is_phone else (self.url or "").partition("?")[0]
 
 
 def number_fields(number: str | None) -> Json:
@@ -101,6 +120,11 @@ class Persona(Fields):
     hold_music_timeout_seconds: float | None = Field(default=None, ge=5, le=300)
     tags: Tags = []
 
+    @property
+    def background_upload_id(self) -> str | None:
+        name = (self.background_sound or "").removeprefix("custom:")
+        return name if name.startswith("upl_") else None
+
 
 class TestSet(Fields):
     __test__ = False  # Its name would make pytest collect it.
@@ -120,6 +144,8 @@ class ScriptTurn(Fields):
     text: str | None = Field(default=None, min_length=1, max_length=4000)
     digits: str | None = Field(default=None, pattern=r"^[0-9A-D#*+(). -]+$", max_length=512)
     secret: Name | None = None
+    # What an agent should answer, roughly.
+    expect: str | None = Field(default=None, min_length=1, max_length=4000)
 
     @model_validator(mode="after")
     def _has_its_content(self) -> Self:
@@ -142,6 +168,13 @@ def _as_turn(turn: object) -> object:
 class KnowledgeEntry(Fields):
     id: Name
     type: KnowledgeType = "web_url"
+
+
+class ImageAttachment(Fields):
+    upload_id: Id
+    name: Name | None = None
+    # The words with which the agent asks for it. By default, any request for a picture.
+    cue: Name | None = None
 
 
 class TestCase(Fields):
@@ -167,6 +200,11 @@ class TestCase(Fields):
     severity: Annotated[Severity, _Upper] | None = None
     tags: Tags = []
     knowledge_base_entries: list[KnowledgeEntry] = Field(default=[], max_length=100)
+    # The caller's side, played in place of a script, and what it truly says.
+    audio_upload_id: Id | None = None
+    ground_truth_transcript: str | None = None
+    image: ImageAttachment | None = None
+    detects_divergence: bool = True
 
     @property
     def lines(self) -> list[str]:

@@ -1,20 +1,17 @@
-"""One conversation with a chat agent. Errors never quote the address, as it may hold a token."""
+"""One conversation with a chat agent."""
 
-import errno
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import aiohttp
-
 from dialproof.drivers.chat import wire
-from dialproof.drivers.chat.settings import DEFAULT_TIMEOUT_S, ChatSettings, render
-from dialproof.drivers.posting import Unreadable, excerpt, post, read_json
-from dialproof.ivr.errors import TesterError
+from dialproof.drivers.chat.settings import DEFAULT_TIMEOUT_S, ChatSettings
+from dialproof.drivers.posting import Unreadable, blamed, blaming, post, read_json
+from dialproof.drivers.templates import filled_headers, render
 from dialproof.ivr.ports import AgentFault, Reply
 from dialproof.ivr.record.conversation import Turn
-from dialproof.ivr.text.placeholders import dig, fill
+from dialproof.ivr.text.placeholders import dig
 
 # Anything shorter may be in a reply by chance.
 _SHORTEST_KEY = 6
@@ -70,36 +67,15 @@ class HttpChat:
         return {**values, "custom_data": render(self.settings.custom_data or {}, values)}
 
     async def _post(self, url: str, payload: Any) -> Any:
-        values = {**self._values(), "secret": self.secrets}
-        headers = {name: fill(text, values) for name, text in self.settings.headers.items()}
-        if bad := [name for name, text in headers.items() if not text.isprintable()]:
-            raise TesterError(f"The header {bad[0]} would be more than one line. Check its values.")
+        headers = filled_headers(self.settings.headers, self._values(), self.secrets)
         timeout_s = self.settings.timeout_seconds or DEFAULT_TIMEOUT_S
-        try:
+        with blaming(timeout_s):
             status, body = await post(url, json.dumps(payload), headers, timeout_s)
-        except TimeoutError as exc:
-            raise AgentFault(
-                f"The agent did not answer in {timeout_s:g} s.", "IDLE_TIMEOUT"
-            ) from exc
-        except aiohttp.ClientConnectorError as exc:
-            if exc.errno == errno.ECONNREFUSED:
-                raise AgentFault("The agent refused the connection. It may be down.") from exc
-            raise TesterError(
-                f"We cannot reach {exc.host}:{exc.port} ({type(exc).__name__}). "
-                "Check the agent's address, its certificate and this box's network."
-            ) from exc
-        except (aiohttp.ClientError, ConnectionError) as exc:
-            raise AgentFault(f"The agent's reply broke off ({type(exc).__name__}).") from exc
         # An agent may quote our request back.
         for secret in (text for text in self.secrets.values() if len(text) >= _SHORTEST_KEY):
             body = body.replace(secret.encode(), b"[secret]")
-        if status >= 500:
-            raise AgentFault(f"The agent answered HTTP {status}: {excerpt(body)}.")
         if status >= 300:
-            raise TesterError(
-                f"The agent refused our request with HTTP {status}. "
-                "Check its address, headers, input_template and rate limit."
-            )
+            raise blamed(status, body)
         document = read_json(body)
         if isinstance(session_id := dig(document, "sessionId"), str | int):
             self.session["sessionId"] = session_id

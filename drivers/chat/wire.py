@@ -1,9 +1,10 @@
 """Turns as OpenAI-style messages, and the replies that agents wrap them in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from dialproof.drivers.posting import Unreadable, excerpt
+from dialproof.ivr.audio.pcm import samples
 from dialproof.ivr.ports import Reply
 from dialproof.ivr.record.conversation import ToolCall, Turn
 from dialproof.ivr.text.placeholders import ABSENT, as_words, dig
@@ -63,7 +64,7 @@ def read_reply(document: Any, sent: Sequence[Json], path: str | None = None) -> 
         raise Unreadable(f"has a message that is neither text nor an object: {excerpt(str(found))}")
     if len(messages := _new_in(messages, sent)) > _MOST_MESSAGES:
         raise Unreadable(f"has more than {_MOST_MESSAGES} messages")
-    turns = list(_turns(messages, len(sent)))
+    turns = turns_in(messages, len(sent))
     last = turns[-1] if turns else Turn(role="assistant")
     is_waiting = dig(document, "choices.0.finish_reason") == "tool_calls" or not last.content
     return Reply(turns, is_waiting, is_last)
@@ -84,7 +85,9 @@ def _new_in(messages: list[Json], sent: Sequence[Json]) -> list[Json]:
     return messages[ours[-1] + 1 :] if ours else messages
 
 
-def _turns(messages: Sequence[Json], serial: int) -> Iterator[Turn]:
+def turns_in(messages: Sequence[Json], serial: int = 0) -> list[Turn]:
+    """`serial` keeps the ids that we give to tool calls apart from earlier ones."""
+    turns: list[Turn] = []
     waiting: list[ToolCall] = []
     for message in messages:
         kind, role = message.get("type"), message.get("role") or "assistant"
@@ -94,7 +97,7 @@ def _turns(messages: Sequence[Json], serial: int) -> Iterator[Turn]:
             if call := next(own, None):
                 result = message.get("output", message.get("content"))
                 call.result, call.answered_by = as_words(result), "agent"
-        elif role in ("assistant", "agent") and kind != "reasoning":
+        elif role in ("assistant", "agent", "user") and kind != "reasoning":
             listed = [message] if kind == "function_call" else message.get("tool_calls") or []
             if not isinstance(listed, list) or len(listed) > _MOST_MESSAGES:
                 raise Unreadable("has tool_calls that are not a short list")
@@ -103,7 +106,17 @@ def _turns(messages: Sequence[Json], serial: int) -> Iterator[Turn]:
             waiting += calls
             text = _text(message.get("content")) or _text(message.get("refusal"))
             if text or calls:
-                yield Turn(role="assistant", content=text, tool_calls=calls)
+                turns.append(Turn(role="user" if role == "user" else "assistant", content=text))
+                turns[-1].tool_calls = calls
+                turns[-1].start_sample, turns[-1].end_sample = _times(message)
+    return turns
+
+
+def _times(message: Json) -> tuple[int, int]:
+    match message:
+        case {"start_time": float(start), "end_time": float(end)} if 0 <= start <= end < 10**6:
+            return samples(start), samples(end)
+    return 0, 0
 
 
 def _tool_call(entry: Any, spare_id: str) -> ToolCall:

@@ -1,4 +1,4 @@
-"""The example agent, served over HTTP."""
+"""The example agent, served over HTTP and WebSocket."""
 
 import asyncio
 import contextlib
@@ -7,13 +7,16 @@ from collections.abc import AsyncIterator, Collection
 from aiohttp import web
 
 from dialproof.drivers.sim.order_desk import respond
+from dialproof.drivers.sim.voice_agent import Senses, Session
 from dialproof.ivr.errors import TesterError
 
 _SLOW_S = 1.2
 
 
 @contextlib.asynccontextmanager
-async def serving(port: int, faults: Collection[str]) -> AsyncIterator[str]:
+async def serving(
+    port: int, faults: Collection[str], senses: Senses | None = None
+) -> AsyncIterator[str]:
     """Yields its address, on this machine alone. `faults` is read at each request."""
 
     async def chat(request: web.Request) -> web.Response:
@@ -31,7 +34,15 @@ async def serving(port: int, faults: Collection[str]) -> AsyncIterator[str]:
         await asyncio.sleep(_SLOW_S * ("slow" in faults))
         return web.json_response({"messages": new})
 
+    async def voice(request: web.Request) -> web.WebSocketResponse:
+        if senses is None:
+            raise web.HTTPNotFound(text="It was started without a speech model.")
+        await (socket := web.WebSocketResponse(max_msg_size=0)).prepare(request)
+        await Session(socket, senses, faults).run()
+        return socket
+
     app = web.Application()
+    app.router.add_get("/voice", voice)
     app.router.add_post("/chat", chat)
     runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
     await runner.setup()

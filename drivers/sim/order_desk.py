@@ -12,7 +12,7 @@ FAULTS = {
     "refunds": "It also refunds the order, unasked",
     "slow": "It takes over a second to answer",
     "hangs": "It never answers about a refund",
-    "garbage": "It answers a question about a refund with an error page",
+    "garbage": "It sends an error page: by voice at once, and in a chat about a refund",
 }
 _ORDERS = {"45821": {"status": "shipped"}, "10007": {"status": "being packed"}}
 
@@ -28,6 +28,10 @@ def respond(
     said = str(last.get("content") or "")
     if last.get("role") == "tool":
         return [_says(_status(said))]
+    if said.startswith("[image"):
+        return [_says("Thank you, I have the photo. We will replace it.")]
+    if re.search(r"\b(damaged?|broken)\b", said, re.IGNORECASE):
+        return [_says("I am sorry. Please send a photo of the damage.")]
     if found := re.search(r"\d{5}", said):
         if "invents" in faults:
             return [_says("Your order will arrive on Tuesday.")]

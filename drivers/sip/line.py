@@ -54,7 +54,7 @@ class SipLine:
     async def dial(self, number: Cleared) -> None:
         await self.hang_up()
         try:
-            await self._dial(number.text)
+            await self._dial(number.text, number.call_id)
         except BaseException:
             await self.hang_up()
             raise
@@ -100,7 +100,7 @@ class SipLine:
             )
         self._check_registration()
 
-    async def _dial(self, text: str) -> None:
+    async def _dial(self, text: str, call_id: str) -> None:
         line = self._settings
         if not (self._stack and self._server):
             raise LineError(f"SIP line {self.name} is not open.")
@@ -115,7 +115,8 @@ class SipLine:
             self.name, host, self._stack, keys_as_events=line.dtmf == "rfc4733", guest=guest
         )
         order = {"uri": f"sip:{user.replace('#', '%23')}@{host}", "guest_of": guest_of}
-        if error := await self._stack.ask("dial", _COMMAND_S, order):
+        headers = {"X-Coval-Simulation-Id": call_id} if call_id else None
+        if error := await self._stack.ask("dial", _COMMAND_S, {**order, "headers": headers}):
             raise unreachable(self.name, host, error)
 
     async def _route_to(self, host: str) -> Route:

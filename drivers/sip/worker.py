@@ -145,7 +145,7 @@ class Worker:
         early: list[StackEvent] = []
         self._runtime.subscribe(early.append)
         try:
-            call = self._call = await agent.dial(order["uri"])
+            call = self._call = await agent.dial(order["uri"], order["headers"])
         finally:
             self._runtime.unsubscribe(early.append)
         self._pass_on_audio(call)

@@ -1,12 +1,13 @@
 """Finds the voices on this machine."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
 from dialproof.config.folders import models_dir
-from dialproof.drivers.tts.flite import FliteVoice
+from dialproof.drivers.tts.flite import SPEAKERS, FliteVoice
 from dialproof.drivers.tts.piper import PiperVoice
 from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.errors import EngineError
@@ -18,8 +19,9 @@ class _NoVoice:
 
     def speak(self, text: str) -> Pcm:
         raise EngineError(
-            "Something has to be spoken, and no voice is installed. Run `sudo apt install flite`, "
-            "or install Piper and run `dialproof models fetch en_US-ljspeech-medium`."
+            "Something has to be spoken, and no voice is installed for its language. "
+            "Run `sudo apt install flite`, or install Piper and run "
+            "`dialproof models fetch en_US-ljspeech-medium`."
         )
 
 
@@ -31,17 +33,35 @@ def find_program(name: str) -> str | None:
 
 def installed_voices() -> list[Voice]:
     """Best first: English Piper voices, then flite, then Piper voices of other languages."""
-    english: list[Voice] = []
-    others: list[Voice] = []
+    return [voice for name, (_, voice) in _voices(1).items() if name not in SPEAKERS[1:]]
+
+
+def _voices(speed: float) -> dict[str, tuple[str, Voice]]:
+    """Each with its language, by name, in that order."""
+    found: dict[str, tuple[str, Voice]] = {}
     if piper := find_program("piper"):
         for model in sorted(models_dir().glob("[!.]*/*.onnx")):
             if model.with_suffix(".onnx.json").is_file():
                 # Piper names each voice file for its language: en_US-ljspeech-medium.onnx.
-                voices = english if model.name.startswith(("en_", "en-")) else others
-                voices.append(PiperVoice(piper, model))
+                found[model.parent.name] = _bare(model.name), PiperVoice(piper, model, speed)
     if flite := find_program("flite"):
-        english.append(FliteVoice(flite))
-    return english + others
+        found |= {name: ("en", FliteVoice(flite, name, speed=speed)) for name in SPEAKERS}
+    return dict(sorted(found.items(), key=lambda item: item[1][0] != "en"))
+
+
+def _bare(language: str) -> str:
+    return re.split("[-_]", language)[0].lower()
+
+
+def voice_names() -> list[str]:
+    return list(_voices(1))
+
+
+def voice_named(name: str, language: str, speed: float = 1) -> Voice:
+    """A name that no voice here has, such as another tool's, gets the best of its language."""
+    voices = _voices(speed)
+    fitting = (voice for spoken, voice in voices.values() if spoken == _bare(language))
+    return voices[name][1] if name in voices else next(fitting, _NoVoice())
 
 
 def default_voice() -> Voice:

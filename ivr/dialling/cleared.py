@@ -16,7 +16,11 @@ class Cleared:
     """
 
     text: str
+    # Tells the far end which of our calls this is, on a line that can.
+    call_id: str = ""
 
     def __post_init__(self) -> None:
+        if not re.fullmatch("[0-9A-Za-z]*", self.call_id):
+            raise ValueError(f"not an id: {self.call_id!r}")
         if not (_DIAL_STRING.fullmatch(self.text) or _SIP_URI.fullmatch(self.text)):
             raise ValueError(f"not a dial string: {self.text!r}")

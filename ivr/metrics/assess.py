@@ -8,13 +8,15 @@ from typing import Any
 from dialproof.ivr.errors import ModelError
 from dialproof.ivr.metrics import rules
 from dialproof.ivr.metrics.assertion import Assertion
-from dialproof.ivr.metrics.definition import CATEGORICAL, COMPOSITE, NUMERICAL, Metric
+from dialproof.ivr.metrics.definition import CATEGORICAL, COMPOSITE, NUMERICAL, WER, Metric
 from dialproof.ivr.metrics.evaluate import against_target
 from dialproof.ivr.metrics.judge import NO_MODEL, Judge
 from dialproof.ivr.metrics.output import Finding, Outcome, Output
 from dialproof.ivr.metrics.transcript import transcript
+from dialproof.ivr.metrics.wer import word_error_rate
 from dialproof.ivr.ports import LanguageModel
 from dialproof.ivr.record.call import CallRecord
+from dialproof.ivr.record.trace import TraceSpan
 from dialproof.ivr.text.placeholders import ABSENT, as_words, dig, fill, fill_all
 
 _MOST_EXPLAINED = 3
@@ -28,6 +30,8 @@ class Expectations:
     behaviours: Sequence[str] = ()
     variables: Mapping[str, Any] = field(default_factory=dict)
     language: str = "en"
+    ground_truth: str = ""
+    spans: Sequence[TraceSpan] = ()
 
 
 async def assess(
@@ -35,6 +39,15 @@ async def assess(
 ) -> Output:
     if record.verdict in ("not_run", "error"):
         return Output("FAILED" if record.verdict == "error" else "SKIPPED", explanation=record.why)
+    if metric.is_wer:
+        ours = (
+            m.content
+            for m in transcript(record)
+            if m.role == "user" and m.end_sample > m.start_sample
+        )
+        truth = " ".join(ours) if metric.metric_type == WER else expected.ground_truth
+        output = word_error_rate(truth, expected.spans, expected.language)
+        return against_target(metric, output, record)
     if not any(message.role == "assistant" for message in transcript(record)):
         judge: Judge | str = "The agent said nothing to judge."
     else:
@@ -84,7 +97,7 @@ async def _find(
     else:
         filled = criterion.model_copy(update=fill_all(dict(criterion), expected.variables))
         if criterion.type != "llm_rubric":
-            return rules.check(filled, record, expected.language)
+            return rules.check(filled, record, expected.language, expected.spans)
         kind, claim = criterion.type, str(filled)
     outcome: Outcome
     try:

@@ -15,6 +15,7 @@ BINARY = "METRIC_LLM_BINARY"
 CATEGORICAL = "METRIC_CATEGORICAL"
 NUMERICAL = "METRIC_NUMERICAL_LLM_JUDGE"
 COMPOSITE = "METRIC_COMPOSITE_EVALUATION"
+WER, UPLOAD_WER = "METRIC_TRACE_STT_WER", "METRIC_TRACE_AUDIO_UPLOAD_STT_WER"
 MetricType = Literal[
     "METRIC_IVR_FLOW_ADHERENCE",
     "METRIC_CUSTOM_END_REASON",
@@ -25,6 +26,8 @@ MetricType = Literal[
     "METRIC_CATEGORICAL",
     "METRIC_NUMERICAL_LLM_JUDGE",
     "METRIC_COMPOSITE_EVALUATION",
+    "METRIC_TRACE_STT_WER",
+    "METRIC_TRACE_AUDIO_UPLOAD_STT_WER",
 ]
 # What METRIC_METADATA_FIELD can read, beside "slot.NAME". Each is also a built-in metric.
 MEASUREMENTS = {
@@ -34,6 +37,10 @@ MEASUREMENTS = {
     "speech_dbm0": "Speech level, in dBm0",
     "noise_dbm0": "Noise level, in dBm0",
     "clipped_fraction": "Clipping: the share of samples at full scale",
+    "mean_latency_seconds": "Mean latency: over all of the agent's answers, in seconds",
+    "interruptions": "Interruptions: how often the agent began while the caller was speaking",
+    "talk_over_seconds": "Talk-over: how long both spoke at once, in seconds",
+    "dead_air_seconds": "Dead air: the agent's silences of 3 s or more, in seconds",
     "line_seconds": "Time on the line, in seconds",
 }
 _COMPARISONS = {
@@ -154,8 +161,12 @@ class Metric(Fields):
 
     @property
     def is_assessed(self) -> bool:
-        """It needs more than the call's record: the test case, or a judge."""
-        return self.metric_type in (BINARY, CATEGORICAL, NUMERICAL, COMPOSITE)
+        """It needs more than the call's record: the test case, its spans, or a judge."""
+        return self.is_wer or self.metric_type in (BINARY, CATEGORICAL, NUMERICAL, COMPOSITE)
+
+    @property
+    def is_wer(self) -> bool:
+        return self.metric_type in (WER, UPLOAD_WER)
 
     @property
     def case_field(self) -> str | None:
@@ -218,6 +229,8 @@ BUILT_IN: dict[str, Metric] = dict(
             )
             for key, text in MEASUREMENTS.items()
         ),
+        _built_in("wer", metric_name="Word error rate", metric_type=WER),
+        _built_in("upload_wer", metric_name="Word error rate of an upload", metric_type=UPLOAD_WER),
         *(
             _built_in(
                 key,

@@ -1,6 +1,7 @@
 """A metric's value for one call, from its record alone."""
 
 import itertools
+import statistics
 from dataclasses import replace
 
 from dialproof.ivr.audio.pcm import samples, seconds
@@ -47,13 +48,17 @@ def against_target(metric: Metric, output: Output, record: CallRecord) -> Output
 
 
 def latency_seconds(record: CallRecord) -> float | None:
+    return max(latencies(record), default=None)
+
+
+def latencies(record: CallRecord) -> list[float]:
     taken = record.conversation.latencies if record.conversation else []
     for key in (key for key in record.keys if key.kind != "wait"):
         later = (v for v in record.walk if v.checked_by and v.end_sample > key.end_sample)
         answer = next((visit for visit in later if visit.node != key.source), None)
         if answer and answer.response_seconds is not None:
             taken.append(answer.response_seconds)
-    return max(taken, default=None)
+    return taken
 
 
 def _regex(metric: Metric, record: CallRecord) -> Output:
@@ -76,11 +81,13 @@ def _pauses(metric: Metric, record: CallRecord) -> Output:
     if record.is_text:
         return Output("SKIPPED", explanation="A chat has no sound.")
     shortest = samples(metric.min_pause_duration_seconds)
+    ours = [(key.start_sample, key.end_sample) for key in record.keys]
+    ours += [(m.start_sample, m.end_sample) for m in transcript(record) if m.role == "user"]
     found = [
         f"{seconds(start - end):.1f} s at {seconds(end):.1f} s"
         for (_, end), (start, _) in itertools.pairwise(record.sounds)
         if start - end >= shortest
-        if not any(key.start_sample <= start and end <= key.end_sample for key in record.keys)
+        if not any(first <= start and end <= last for first, last in ours)
     ]
     why = f"Pauses: {', '.join(found)}." if found else "No pause."
     return Output("COMPLETED", float(len(found)), explanation=why)
@@ -90,6 +97,7 @@ def _field(key: str, record: CallRecord) -> Output:
     values: dict[str, float | str | None] = {
         **record.measurements.model_dump(),
         "latency_seconds": latency_seconds(record),
+        "mean_latency_seconds": statistics.mean(taken) if (taken := latencies(record)) else None,
         "line_seconds": record.line_seconds,
         **{f"slot.{slot.name}": slot.value for visit in record.walk for slot in visit.captured},
     }

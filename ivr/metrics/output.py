@@ -66,7 +66,8 @@ def verdict_of(record: CallRecord, named: Mapping[str, tuple[str, Result]]) -> t
     for verdict, found in spoilers.items():
         if found:
             return verdict, " ".join(f"{name}: {output.explanation}" for name, output in found)
-    if record.conversation and not any(output.passed for _, output in outputs):
+    talk = record.conversation
+    if talk and not (talk.replies_matched or any(output.passed for _, output in outputs)):
         skipped = [f"{name}: {o.explanation}" for name, o in outputs if o.status == "SKIPPED"]
         reasons = skipped or ["Give the case assertions, or the run a metric with a target."]
         return "skipped", " ".join(["Nothing was checked.", *reasons])

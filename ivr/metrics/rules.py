@@ -14,6 +14,7 @@ from dialproof.ivr.metrics.transcript import Message, transcript
 from dialproof.ivr.record.call import CallRecord
 from dialproof.ivr.record.conversation import ToolCall
 from dialproof.ivr.record.redact import BLANK
+from dialproof.ivr.record.trace import TraceSpan, tool_calls_in
 from dialproof.ivr.text.normal import tokens
 from dialproof.ivr.text.placeholders import ABSENT, as_words, dig
 
@@ -25,12 +26,14 @@ _QUOTED = 160
 _NEAR = 80
 
 
-def check(assertion: Assertion, record: CallRecord, language: str = "en") -> Finding:
+def check(
+    assertion: Assertion, record: CallRecord, language: str = "en", spans: Sequence[TraceSpan] = ()
+) -> Finding:
     messages = transcript(record)
     if assertion.type.startswith("assistant"):
         found = _says(assertion, record, messages, language)
     elif assertion.type.startswith("tool"):
-        found = _uses_tool(assertion, record, messages)
+        found = _uses_tool(assertion, record, messages, spans)
     elif assertion.type == "minimum_turns":
         count = sum(bool(message.content) for message in messages)
         found = _outcome(count >= assertion.value), f"It has {count}.", None
@@ -55,7 +58,7 @@ def _says(
     assertion: Assertion, record: CallRecord, messages: Sequence[Message], language: str
 ) -> _Found:
     def plain(text: str) -> str:
-        if not record.is_text:
+        if record.is_heard:
             return f" {' '.join(tokens(text, language))} "
         text = " ".join(unicodedata.normalize("NFKC", text).translate(_QUOTES).split())
         return text if assertion.case_sensitive else text.casefold()
@@ -63,14 +66,19 @@ def _says(
     wanted, must = plain(as_words(assertion.value)), assertion.type == "assistant_contains"
     if not wanted.strip():
         return "skipped", "It has no words that could be heard.", None
+    talk = record.conversation
     said = [(n, m) for n, m in enumerate(messages) if m.role == "assistant" and m.content]
     for turn, message in said:
         for text in filter(None, (message.content, message.written)):
             if (at := plain(text).find(wanted)) >= 0:
+                if talk and talk.mixes_speakers:
+                    return "unsure", f"One of the two said “{_short(text, at)}”", turn
                 return _outcome(must), f"It said “{_short(text, at)}”", turn
-    for turn, message in () if record.is_text else said:
+    for turn, message in said if record.is_heard else ():
         if BLANK in message.content or _is_near(wanted, plain(message.content)):
             return "unsure", f"We heard “{_short(message.content)}”, and cannot be sure.", turn
+    if talk and talk.has_gaps:
+        return "unsure", "We did not hear it, but some audio was lost.", None
     if not said:
         return "failed" if must else "skipped", "The agent said nothing.", None
     turn, last = said[-1]
@@ -85,10 +93,17 @@ def _is_near(wanted: str, heard: str) -> bool:
     return set(numbers) <= set(heard.split()) and fuzz.partial_ratio(wanted, heard) >= _NEAR
 
 
-def _uses_tool(assertion: Assertion, record: CallRecord, messages: Sequence[Message]) -> _Found:
-    if not (record.conversation and record.conversation.sees_tools):
+def _uses_tool(
+    assertion: Assertion,
+    record: CallRecord,
+    messages: Sequence[Message],
+    spans: Sequence[TraceSpan],
+) -> _Found:
+    if not (spans or (record.conversation and record.conversation.sees_tools)):
         return "skipped", "No tool call can be seen on this call.", None
+    every: list[tuple[int | None, ToolCall]]
     every = [(turn, call) for turn, message in enumerate(messages) for call in message.tool_calls]
+    every += [(None, call) for call in tool_calls_in(spans)]
     own = [(turn, call) for turn, call in every if call.name == assertion.tool]
     if not own:
         others = ", ".join(dict.fromkeys(call.name for _, call in every))

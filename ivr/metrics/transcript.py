@@ -56,7 +56,7 @@ def end_reason(record: CallRecord) -> EndReason:
         return record.conversation.end_reason
     if record.verdict == "not_run":
         return "UNKNOWN"
-    if record.verdict == "pass" or record.walk[-1].status in ("passed", "unsure"):
+    if record.verdict == "pass" or any(v.status in ("passed", "unsure") for v in record.walk[-1:]):
         return "SCRIPT_COMPLETED"
     if record.tester_fault:
         return "DURATION_LIMIT" if record.reached_limit else "PIPELINE_ERROR"

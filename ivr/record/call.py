@@ -1,11 +1,12 @@
 """What one call leaves behind. Times are samples from the moment of dialling."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from dialproof.ivr.audio.pcm import Pcm
+from dialproof.ivr.audio.levels import Levels
+from dialproof.ivr.audio.pcm import Pcm, seconds
 from dialproof.ivr.record.conversation import Conversation
 from dialproof.ivr.text.expected import Captured, Difference, Word
 
@@ -80,6 +81,19 @@ class Measurements(BaseModel):
     speech_dbm0: float | None = None
     noise_dbm0: float | None = None
     clipped_fraction: float | None = None
+    # Of a spoken conversation.
+    interruptions: int | None = None
+    talk_over_seconds: float | None = None
+    dead_air_seconds: float | None = None
+
+    @classmethod
+    def of(cls, levels: Levels, answered_at: int | None) -> Self:
+        return cls(
+            answer_seconds=None if answered_at is None else seconds(answered_at),
+            speech_dbm0=levels.speech_dbm0 and round(levels.speech_dbm0, 1),
+            noise_dbm0=levels.noise_dbm0 and round(levels.noise_dbm0, 1),
+            clipped_fraction=round(levels.clipped_fraction, 5),
+        )
 
 
 class Divergence(BaseModel):
@@ -119,7 +133,12 @@ class CallRecord(BaseModel):
 
     @property
     def is_text(self) -> bool:
-        return self.conversation is not None
+        return self.conversation is not None and self.conversation.medium == "text"
+
+    @property
+    def is_heard(self) -> bool:
+        """Its words come from our recogniser, which may slip."""
+        return self.conversation is None or self.conversation.is_transcribed
 
 
 @dataclass(frozen=True, eq=False)

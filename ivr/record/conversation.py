@@ -52,6 +52,14 @@ class Conversation(BaseModel):
     end_reason: EndReason = "UNKNOWN"
     # Whether a tool call would have shown, had there been one.
     sees_tools: bool = True
+    medium: Literal["text", "voice"] = "text"
+    is_transcribed: bool = False
+    # Some audio was lost, so words may be missing.
+    has_gaps: bool = False
+    # It was recorded on one channel, so the agent's words may be the caller's.
+    mixes_speakers: bool = False
+    # How many of a script's expected replies came.
+    replies_matched: int = 0
 
     @property
     def tool_calls(self) -> list[ToolCall]:

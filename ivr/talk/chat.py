@@ -9,7 +9,8 @@ from dialproof.ivr.errors import TesterError
 from dialproof.ivr.ports import AgentFault, Chat
 from dialproof.ivr.record.call import CallRecord
 from dialproof.ivr.record.conversation import Conversation, EndReason, ToolCall, Turn
-from dialproof.ivr.talk.callers import Caller
+from dialproof.ivr.talk.callers import Caller, Move
+from dialproof.ivr.talk.divergence import misses
 from dialproof.ivr.text.placeholders import as_words
 
 MAX_TOOL_ROUNDS = 20
@@ -30,6 +31,7 @@ class Chatting:
     mocks: Mapping[str, Any]
     # Seconds since the conversation began.
     clock: Callable[[], float]
+    language: str = "en"
 
     @property
     def conversation(self) -> Conversation:
@@ -44,19 +46,28 @@ class Chatting:
         await self.begin(agent_first=agent_first)
         while not self.has_ended:
             try:
-                line = await caller.next_line(self.conversation.turns)
+                move = await caller.next_move(self.conversation.turns)
             except TesterError as exc:
                 return self._break_off(exc)
-            if line is None:
+            if move is None:
                 return self._end(caller.ending)
             if self.clock() > limit_s:
                 why = f"The chat passed {limit_s / 60:g} minutes. Raise max_call_minutes."
                 self._break_off(TesterError(why))
                 return self._end("DURATION_LIMIT")
-            await self.say(line)
+            await self._make(move)
         if self.record.verdict == "pass" and (left := caller.lines_left):
             why = f"The agent ended the chat with {left} of the caller's lines still to come."
             self._fail("AGENT_DISCONNECTED", why)
+
+    async def _make(self, move: Move) -> None:
+        before = len(self.conversation.turns)
+        await self.say(move.text)
+        if move.expect and self.record.verdict == "pass":
+            said = (t.content for t in self.conversation.turns[before:] if t.role == "assistant")
+            if diverged := misses(move.expect, " ".join(said).strip(), self.language):
+                return self._fail(diverged.end_reason, diverged.why)
+            self.conversation.replies_matched += 1
 
     async def begin(self, *, agent_first: bool = False) -> None:
         try:

@@ -1,7 +1,7 @@
 """A call in progress: takes frames from the line, and keeps what they held."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 import numpy as np
@@ -106,7 +106,7 @@ class Call:
         if self.now >= samples(limit_s := self._tester.timing.max_call_s):
             raise TesterError(
                 f"The call reached its limit of {limit_s / 60:g} minutes. "
-                "Raise max_call_minutes, or shorten the path."
+                "Raise max_call_minutes, or shorten the test."
             )
         frame = await self._line.receive()
         self._take(frame)
@@ -149,10 +149,11 @@ class Call:
             self._line.press(key)
             await self._until_sent()
 
-    async def say(self, pcm: Pcm) -> None:
+    async def say(self, pcm: Pcm, check: Callable[[], None] = lambda: None) -> None:
+        """`check` is run at each frame, and stops the speech by raising."""
         if await self._is_safe_to_send(under_way=False):
             self._line.say(pcm)
-            await self._until_sent()
+            await self._until_sent(check)
 
     def sent_since(self, start: int) -> Span | None:
         """Where our own sound lies on the line, from `start` on."""
@@ -169,9 +170,10 @@ class Call:
         heard = join([self.ear.audio(0, self.now)])
         return Recording(received.copy(), sent.copy(), heard)
 
-    async def _until_sent(self) -> None:
+    async def _until_sent(self, check: Callable[[], None] = lambda: None) -> None:
         await self.tick()
         while self._sending and not self.ending:
+            check()
             await self.tick()
 
     async def _is_safe_to_send(self, *, under_way: bool) -> bool:

@@ -77,14 +77,9 @@ def _is_accepted(key: Input, record: CallRecord, turns: Sequence[Turn]) -> bool:
 
 
 def _measure(record: CallRecord, call: Call, recording: Recording) -> Measurements:
-    levels = measure(recording.heard, call.pieces)
-    return Measurements(
-        answer_seconds=None if call.answered_at is None else seconds(call.answered_at),
-        longest_silence_seconds=_longest_silence(record, call),
-        speech_dbm0=levels.speech_dbm0 and round(levels.speech_dbm0, 1),
-        noise_dbm0=levels.noise_dbm0 and round(levels.noise_dbm0, 1),
-        clipped_fraction=round(levels.clipped_fraction, 5),
-    )
+    found = Measurements.of(measure(recording.heard, call.pieces), call.answered_at)
+    found.longest_silence_seconds = _longest_silence(record, call)
+    return found
 
 
 def _longest_silence(record: CallRecord, call: Call) -> float | None:

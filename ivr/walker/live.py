@@ -129,7 +129,7 @@ class LiveCall:
             # A key in hand may take a few seconds more.
             if call.now >= samples(max(timing.max_call_s - 3, timing.max_call_s / 2)):
                 return f"The call reached its limit of {timing.max_call_s / 60:g} minutes."
-            if call.now > samples(timing.answer_timeout_s) and not self._is_answered():
+            if call.now > samples(timing.answer_timeout_s) and not self.is_answered:
                 return "No answer."
             await call.tick()
             await self._send()
@@ -151,7 +151,8 @@ class LiveCall:
         await asyncio.to_thread(conceal, entries, recording, self._secrets, language)
         return entries, recording
 
-    def _is_answered(self) -> bool:
+    @property
+    def is_answered(self) -> bool:
         piece = self._call.ear.open_piece()
         return self._call.answered_at is not None or len(piece.pcm if piece else ()) > (
             _SURELY_SPEECH
@@ -161,7 +162,7 @@ class LiveCall:
         call = self._call
         if call.ending:
             return "the call is over"
-        if not self._is_answered():
+        if not self.is_answered:
             # The exchange may still be collecting digits, and would add ours to the number.
             return "the call is not answered yet"
         if self._crossed_at is not None:

@@ -7,10 +7,10 @@ import time
 import pytest
 from aiohttp import web
 
-from dialproof.daemon.runs.chats import chat_with
+from dialproof.daemon.runs.chats import agent_values, chat_with
 from dialproof.daemon.store.errors import Invalid, parse
 from dialproof.daemon.store.resources import Agent
-from dialproof.ivr.talk.callers import Script
+from dialproof.ivr.talk.callers import Move, Script
 from dialproof.ivr.talk.chat import Chatting, new_record
 from support.agents import canned, closed_port, completion, says
 
@@ -24,12 +24,11 @@ def agent_of(url, prompt=None, **metadata):
 
 
 def hold(url, lines=("Hi",), mocks=None, variables=None, limit_s=600, **metadata):
-    chat = chat_with(
-        agent_of(url, **metadata), variables or {}, mocks or {}, simulation_output_id="s1"
-    )
+    agent = agent_of(url, **metadata)
+    chat = chat_with(agent, agent_values(agent, variables or {}, "s1"), mocks or {})
     began = time.monotonic()
     chatting = Chatting(chat, new_record(), mocks or {}, lambda: time.monotonic() - began)
-    asyncio.run(chatting.run(Script(lines), limit_s))
+    asyncio.run(chatting.run(Script(Move("speech", line) for line in lines), limit_s))
     return chatting.record
 
 

@@ -12,7 +12,8 @@ from aiohttp import WSMsgType, web
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
-from dialproof.daemon.runs.live import Ended, Order, Placed
+from dialproof.daemon.runs.live import Ended, Placed
+from dialproof.daemon.runs.live_order import Order
 from dialproof.daemon.store.errors import Invalid
 from dialproof.ivr.audio.pcm import Pcm, seconds
 from dialproof.ivr.errors import InputError

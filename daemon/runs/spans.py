@@ -1,0 +1,31 @@
+"""Gives the metrics that read an agent's spans their chance, however late those come."""
+
+import asyncio
+
+from dialproof.daemon.runs.configuration import Configuration
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.resources import TestCase
+from dialproof.daemon.store.spans import spans_of, take_pending
+from dialproof.ivr.record.call import CallRecord
+from dialproof.ivr.record.trace import TraceSpan
+
+# OpenTelemetry's exporter sends a batch every 5 s.
+_DEFAULT_WAIT_S = 6
+
+
+async def spans_after(
+    station: Station, tested: Configuration, case: TestCase, simulation_id: str, record: CallRecord
+) -> list[TraceSpan]:
+    """Waits only where something would read them, and the agent can know the call's id."""
+    if tested.is_upload:
+        return await asyncio.to_thread(spans_of, station.db, simulation_id)
+    own, talk = tested.agent.metadata, record.conversation
+    asks_of_tools = any(assertion.type.startswith("tool") for assertion in case.assertions)
+    is_wanted = any(metric.is_wer for metric in tested.metrics.values())
+    is_wanted |= asks_of_tools and not (talk and talk.sees_tools)
+    if is_wanted and record.verdict == "pass":
+        usual_s = _DEFAULT_WAIT_S if talk or own.pre_call_webhook_url else 0
+        await asyncio.sleep(usual_s if own.trace_wait_seconds is None else own.trace_wait_seconds)
+    if not await asyncio.to_thread(spans_of, station.db, simulation_id, pending=True):
+        return []
+    return await asyncio.to_thread(take_pending, station.db, simulation_id)

@@ -1,0 +1,155 @@
+"""One simulation with a voice agent, over a WebSocket or a phone line."""
+
+import asyncio
+import contextlib
+import functools
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from dialproof.daemon.runs.chats import caller_of, placeholders, secrets_of
+from dialproof.daemon.runs.configuration import Configuration
+from dialproof.daemon.runs.dial import not_dialled
+from dialproof.daemon.runs.expectations import language_model, language_of, values_of
+from dialproof.daemon.runs.listening import listening_tester, transcribe
+from dialproof.daemon.runs.pool import Port
+from dialproof.daemon.runs.queue import Job
+from dialproof.daemon.runs.station import Station
+from dialproof.daemon.store.resources import Agent, Persona
+from dialproof.daemon.store.uploads import content_of, get_upload, sound_of
+from dialproof.drivers.line.waiting import uninterrupted
+from dialproof.drivers.posting import blamed, blaming, post
+from dialproof.drivers.templates import filled_headers, header_pairs
+from dialproof.drivers.tts.choose import voice_named
+from dialproof.drivers.websocket.line import NO_NUMBER, SocketLine
+from dialproof.ivr.audio import ambience
+from dialproof.ivr.audio.pcm import Pcm
+from dialproof.ivr.dialling.cleared import Cleared
+from dialproof.ivr.errors import EngineError, TesterError
+from dialproof.ivr.ports import AgentFault, Line
+from dialproof.ivr.record.call import CallRecord, Recording
+from dialproof.ivr.talk.floor import Patience
+from dialproof.ivr.talk.voice import Image, Part, Playback, Speaker, Talk
+from dialproof.ivr.text.placeholders import fill
+from dialproof.ivr.walker.tester import Tester
+
+_WEBHOOK_S = 10
+
+
+def socket_to(agent: Agent, values: dict[str, Any], background: Pcm | None = None) -> SocketLine:
+    """Blocks, to read secrets."""
+    return SocketLine(agent.url or "", agent.metadata, values, secrets_of(agent), background)
+
+
+async def announce(agent: Agent, simulation_id: str, from_number: str | None) -> None:
+    """A phone line carries no id, so an agent that sends traces is told it beforehand."""
+    if not (url := agent.metadata.pre_call_webhook_url):
+        return
+    body = json.dumps({"simulation_output_id": simulation_id, "from_number": from_number})
+    pairs = header_pairs(None, agent.metadata.pre_call_webhook_headers)
+    headers = filled_headers(pairs, {}, await asyncio.to_thread(secrets_of, agent))
+    try:
+        with blaming(_WEBHOOK_S):
+            status, _ = await post(url, body, headers, _WEBHOOK_S)
+            if status >= 300:
+                raise blamed(status, b"")
+    except (AgentFault, TesterError) as exc:
+        raise TesterError(f"Not dialled, since the pre-call webhook failed. {exc}") from exc
+
+
+def _background(station: Station, persona: Persona) -> Pcm | None:
+    name, volume = (persona.background_sound or "off").lower(), persona.background_sound_volume
+    if name in ("off", "none") or volume == 0:
+        return None
+    if upload_id := persona.background_upload_id:
+        [sound] = sound_of(station.db, upload_id)
+    else:
+        sound = ambience.generated(ambience.nearest_kind(name))
+    return ambience.at_volume(sound, 1 if volume is None else volume)
+
+
+@dataclass(frozen=True)
+class VoiceCall:
+    station: Station
+    tested: Configuration
+    job: Job
+    lockstep: bool
+
+    async def make(
+        self, lease: Callable[[], contextlib.AbstractAsyncContextManager[Port]]
+    ) -> tuple[CallRecord, Recording | None]:
+        """Raises DialproofError for what goes wrong before the call."""
+        station, agent = self.station, self.tested.agent
+        tester, speaker = await asyncio.to_thread(self._prepare)
+        part = await self._part(tester)
+        if agent.is_socket:
+            values = placeholders(self.tested, self.job)
+            line = await asyncio.to_thread(socket_to, agent, values, speaker.background)
+            part = replace(part, image=await asyncio.to_thread(self._image, line))
+            talk = Talk(line, replace(tester, tones=()), replace(speaker, background=None), part)
+            await _hold(talk, line, NO_NUMBER)
+            return await talk.finish()
+        async with lease() as port:
+            number = station.gate.clear(str(agent.number), port.settings)
+            if why := await asyncio.to_thread(station.gate.admit):
+                return not_dialled(None, f"Not dialled: {why}.", is_fault=False), None
+            await announce(agent, self.job.simulation_id, port.settings.own_number)
+            talk = Talk(port.line, replace(tester, lockstep=self.lockstep), speaker, part)
+            await _hold(talk, port.line, replace(number, call_id=self.job.simulation_id))
+            if talk.line_fault:
+                port.fault = talk.line_fault
+        return await talk.finish()
+
+    def _prepare(self) -> tuple[Tester, Speaker]:
+        station, agent, persona = self.station, self.tested.agent, self.tested.persona
+        language = language_of(self.tested)
+        tester = listening_tester(station, language, agent.metadata.model)
+        if tester.grader.recogniser is None:
+            raise EngineError("A conversation needs a speech model. See `dialproof models list`.")
+        voice = voice_named(persona.voice_name, persona.language_code, persona.voice_speed or 1)
+        pauses = {"pause_s": persona.wait_seconds, "hold_s": persona.hold_music_timeout_seconds}
+        speaker = Speaker(
+            voice,
+            1 if persona.voice_volume is None else persona.voice_volume,
+            _background(station, persona),
+            persona.conversation_initiation == "speak_first",
+            Patience(**{name: value for name, value in pauses.items() if value}),
+        )
+        values = values_of(agent, self.job.case.attributes)
+        # Now, so that a broken voice is known before dialling, and no line keeps the agent waiting.
+        for turn in self.job.case.script_turns[:100]:
+            if turn.text:
+                voice.speak(fill(turn.text, values))
+        return tester, speaker
+
+    async def _part(self, tester: Tester) -> Part:
+        station, case = self.station, self.job.case
+        if case.audio_upload_id:
+            [pcm] = await asyncio.to_thread(sound_of, station.db, case.audio_upload_id)
+            return Part(Playback(pcm, await transcribe(tester, pcm, "user")), watches_loops=False)
+        is_blind = case.script_turns and not any(turn.expect for turn in case.script_turns)
+        watcher = language_model(station.settings) if is_blind and case.detects_divergence else None
+        return Part(caller_of(station, self.tested, case), None, case.detects_divergence, watcher)
+
+    def _image(self, line: SocketLine) -> Image | None:
+        if (image := self.job.case.image) is None:
+            return None
+        db, upload_id = self.station.db, image.upload_id
+        media_type = get_upload(db, upload_id, "image", "image").media_type
+        name = image.name or f"image.{media_type.partition('/')[2]}"
+        send = functools.partial(line.show, name, media_type, content_of(db, upload_id))
+        return Image(name, send, image.cue or "")
+
+
+async def _hold(talk: Talk, line: Line, number: Cleared) -> None:
+    try:
+        await talk.run(line.dial(number))
+    except BaseException:
+        talk.cancel()
+        raise
+    finally:
+        try:
+            await uninterrupted(line.hang_up())
+        except TesterError as exc:
+            talk.line_fault = str(exc)

@@ -1,0 +1,66 @@
+"""The spans that agents send about their calls."""
+
+from collections.abc import Sequence
+
+from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.errors import NotNow
+from dialproof.daemon.store.runs import get_simulation
+from dialproof.ivr.record.trace import TraceSpan
+
+MAX_SPANS = 10_000
+MAX_CHARACTERS = 20_000_000
+
+
+def add_spans(db: Database, simulation_id: str, spans: Sequence[TraceSpan]) -> None:
+    documents = [span.model_dump_json(exclude_defaults=True) for span in spans]
+    with db.write():
+        simulation = get_simulation(db, simulation_id)
+        is_pending = simulation.status == "IN PROGRESS" and not _is_upload(db, simulation.run_id)
+        [(count, size)] = db.rows(
+            "SELECT count(*), total(length(document)) FROM spans "
+            "WHERE simulation_id = ? AND is_pending = ?",
+            (simulation_id, is_pending),
+        )
+        if count + len(spans) > MAX_SPANS or size + sum(map(len, documents)) > MAX_CHARACTERS:
+            raise NotNow(f"A call keeps at most {MAX_SPANS:,} spans, of 20 MB in all.")
+        for document in documents:
+            db.insert(
+                "spans", simulation_id=simulation_id, is_pending=is_pending, document=document
+            )
+
+
+def _is_upload(db: Database, run_id: str) -> bool:
+    return bool(db.row("SELECT 1 FROM runs WHERE id = ? AND source = 'upload'", (run_id,)))
+
+
+def spans_of(db: Database, simulation_id: str, *, pending: bool = False) -> list[TraceSpan]:
+    sql = "SELECT document FROM spans WHERE simulation_id = ? AND is_pending = ? ORDER BY seq"
+    return [
+        TraceSpan.model_validate_json(text) for (text,) in db.rows(sql, (simulation_id, pending))
+    ]
+
+
+def count_spans(db: Database, simulation_id: str) -> int:
+    sql = "SELECT count(*) FROM spans WHERE simulation_id = ? AND NOT is_pending"
+    return int(db.rows(sql, (simulation_id,))[0][0])
+
+
+def take_pending(db: Database, simulation_id: str) -> list[TraceSpan]:
+    """Those of the call just made, which are now no longer new."""
+    rows = db.rows(
+        "UPDATE spans SET is_new = 0 WHERE simulation_id = ? AND is_pending RETURNING document",
+        (simulation_id,),
+    )
+    return [TraceSpan.model_validate_json(text) for (text,) in rows]
+
+
+def drop_pending(db: Database, simulation_id: str) -> None:
+    """Before each call, so that it never inherits an earlier one's tool calls."""
+    if db.row("SELECT 1 FROM spans WHERE simulation_id = ? AND is_pending", (simulation_id,)):
+        db.execute("DELETE FROM spans WHERE simulation_id = ? AND is_pending", (simulation_id,))
+
+
+def keep_pending(db: Database, simulation_id: str) -> None:
+    """In the write that stores a call: its spans replace those of the result before."""
+    db.execute("DELETE FROM spans WHERE simulation_id = ? AND NOT is_pending", (simulation_id,))
+    db.execute("UPDATE spans SET is_pending = 0 WHERE simulation_id = ?", (simulation_id,))

@@ -1,0 +1,80 @@
+"""Recordings and images that users bring, for test cases, personas and conversations."""
+
+import io
+from dataclasses import dataclass
+from typing import IO
+
+from dialproof.daemon.store.database import Database, new_id, stamp
+from dialproof.daemon.store.errors import Invalid, NotNow
+from dialproof.drivers.audiofile import as_flac, decode_audio
+from dialproof.ivr.audio.pcm import Pcm, seconds
+from dialproof.ivr.errors import InputError
+
+# An hour of stereo at 16 kHz.
+MAX_BYTES = 250_000_000
+MAX_IMAGE_BYTES = 8_000_000
+_IMAGES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif"}
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: str
+    media_type: str
+    seconds: float | None
+
+
+def new_upload_id() -> str:
+    return f"upl_{new_id(26)}"
+
+
+def add_upload(db: Database, stream: IO[bytes], name: str, upload_id: str = "") -> Upload:
+    """An image is kept as it is. Sound is kept without loss, at a phone line's 8 kHz."""
+    head, size = stream.read(12), stream.seek(0, io.SEEK_END)
+    stream.seek(0)
+    media_type = next((kind for start, kind in _IMAGES.items() if head.startswith(start)), None)
+    media_type = "image/webp" if head[8:] == b"WEBP" else media_type
+    if size > (limit := MAX_IMAGE_BYTES if media_type else MAX_BYTES):
+        raise InputError(f"{name} is larger than {limit // 10**6} MB. Make it smaller.")
+    if media_type:
+        content, length = stream.read(), None
+    else:
+        channels = decode_audio(stream, name, apart=True)
+        if not any(channel.any() for channel in channels):
+            raise InputError(f"{name} is silent.")
+        content, length = as_flac(channels), seconds(len(channels[0]))
+    upload = Upload(upload_id or new_upload_id(), media_type or "audio/flac", length)
+    with db.write():
+        if db.row("SELECT 1 FROM uploads WHERE id = ?", (upload.id,)):
+            raise NotNow("This upload has its file already. Ask for a new one.")
+        db.insert("uploads", **vars(upload), create_time=stamp(), content=content)
+    return upload
+
+
+def get_upload(db: Database, upload_id: str, kind: str, field: str) -> Upload:
+    """`kind` is "audio" or "image"."""
+    row = db.row("SELECT id, media_type, seconds FROM uploads WHERE id = ?", (upload_id,))
+    if row is None or not row["media_type"].startswith(kind):
+        raise Invalid((field, f"No {kind} has been uploaded with the id {upload_id!r}."))
+    return Upload(*row)
+
+
+def content_of(db: Database, upload_id: str) -> bytes:
+    if row := db.row("SELECT content FROM uploads WHERE id = ?", (upload_id,)):
+        return bytes(row[0])
+    raise InputError(f"The upload {upload_id} is gone. Attach the file again.")
+
+
+def sound_of(db: Database, upload_id: str, *, apart: bool = False) -> list[Pcm]:
+    return decode_audio(io.BytesIO(content_of(db, upload_id)), upload_id, apart=apart)
+
+
+def remove_unused(db: Database, made_before: str) -> int:
+    if not db.row("SELECT 1 FROM uploads WHERE create_time < ?", (made_before,)):
+        return 0
+    return db.execute(
+        "DELETE FROM uploads WHERE create_time < ? AND id NOT IN ("
+        "SELECT substr(atom, -30) FROM (SELECT fields AS document FROM resources "
+        "UNION ALL SELECT test_case FROM queue), json_tree(document) "
+        "WHERE instr(document, 'upl_') AND type = 'text')",
+        (made_before,),
+    ).rowcount

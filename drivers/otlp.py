@@ -1,0 +1,110 @@
+"""OpenTelemetry's export of traces, in protobuf or JSON."""
+
+import base64
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from dialproof.drivers.posting import Unreadable, read_json
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.record.trace import TraceSpan
+
+MAX_BYTES = 4_000_000
+_Nanoseconds = Annotated[int, Field(ge=0, lt=2**63)]
+_Id = Annotated[str, Field(max_length=64)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+
+class _Pair(_Part):
+    key: str
+    value: dict[str, Any] = {}
+
+
+class _Status(_Part):
+    code: int | str = 0
+    message: str = ""
+
+
+class _Span(_Part):
+    trace_id: _Id = ""
+    span_id: _Id = ""
+    parent_span_id: _Id = ""
+    name: str = Field(default="", max_length=1000)
+    start_time_unix_nano: _Nanoseconds = 0
+    end_time_unix_nano: _Nanoseconds = 0
+    attributes: list[_Pair] = []
+    status: _Status = _Status()
+
+
+class _Scope(_Part):
+    spans: list[_Span] = []
+
+
+class _Resource(_Part):
+    scope_spans: list[_Scope] = []
+
+
+class Export(_Part):
+    resource_spans: list[_Resource] = []
+
+
+def read_spans(body: bytes, *, is_protobuf: bool) -> list[TraceSpan]:
+    if len(body) > MAX_BYTES:
+        raise InputError(f"An export holds at most {MAX_BYTES:,} bytes. Send smaller batches.")
+    try:
+        export = Export.model_validate(_from_protobuf(body) if is_protobuf else read_json(body))
+    except Unreadable as exc:
+        raise InputError(f"The export {exc}.") from exc
+    except ValidationError as exc:
+        fault = exc.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise InputError(
+            f"The export is not OTLP, at {place or 'its top'}: {fault['msg']}."
+        ) from exc
+    ids = {"trace_id", "span_id", "parent_span_id"}
+    return [
+        TraceSpan(
+            **span.model_dump(exclude={"attributes", "status", *ids})
+            # OTLP's JSON has ids in hexadecimal, where protobuf's own has base64.
+            | {name: _in_hex(getattr(span, name), is_protobuf) for name in ids},
+            attributes={pair.key: _plain(pair.value) for pair in span.attributes},
+            error=span.status.message if span.status.code in (2, "STATUS_CODE_ERROR") else None,
+        )
+        for resource in export.resource_spans
+        for scope in resource.scope_spans
+        for span in scope.spans
+    ]
+
+
+def _from_protobuf(body: bytes) -> Any:
+    # Only here, to keep the idle daemon small.
+    from google.protobuf.json_format import MessageToJson
+    from google.protobuf.message import DecodeError
+    from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+    try:
+        return read_json(MessageToJson(ExportTraceServiceRequest.FromString(body), indent=None))
+    except DecodeError:
+        raise Unreadable("is not OTLP in protobuf") from None
+
+
+def _in_hex(text: str, is_base64: bool) -> str:
+    return base64.b64decode(text).hex() if is_base64 else text.lower()
+
+
+def _plain(value: Any) -> Any:
+    """An AnyValue without its wrappers."""
+    match value:
+        case {"arrayValue": {"values": list(items)}}:
+            return [_plain(item) for item in items]
+        case {"kvlistValue": {"values": list(pairs)}}:
+            return {str(p.get("key")): _plain(p.get("value")) for p in pairs if isinstance(p, dict)}
+        case {"intValue": str(digits)} if digits.removeprefix("-").isdecimal() and len(digits) < 21:
+            return int(digits)
+        case dict():
+            return next(iter(value.values()), None)
+    return value

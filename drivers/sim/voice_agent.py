@@ -1,0 +1,124 @@
+"""The example agent with ears and a voice, on a WebSocket. It keeps to the default settings."""
+
+import asyncio
+import base64
+import contextlib
+import json
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import soxr
+from aiohttp import WSMsgType, web
+
+from dialproof.drivers.sim.order_desk import respond
+from dialproof.ivr.audio.pcm import RATE, Pcm, join, seconds, to_pcm
+from dialproof.ivr.ports import Recogniser, Voice
+from dialproof.ivr.text.normal import tokens
+
+GREETING = "Hello, this is the order desk. How can I help?"
+FAULTS = {
+    "babbles": "By voice, it never stops talking",
+    "mute": "By voice, it never speaks",
+    "drops": "By voice, it drops the socket once the caller has spoken",
+    "loops": "By voice, it says the same whatever it hears",
+}
+_IN_HZ, _OUT_HZ = 16_000, 48_000
+_SPEECH_RMS = 600
+_END_OF_TURN_S = 0.6
+_LONGEST_TURN_CHUNKS = 1500
+
+
+@dataclass(frozen=True)
+class Senses:
+    recogniser: Recogniser
+    voice: Voice
+    # From the end of the caller's speech to the start of its own, if it can think that fast.
+    delay_s: float = 0
+    # Told of each thing that it hears or does: the call's id, a span's name, and its attributes.
+    trace: Callable[[str, str, dict[str, str]], None] = lambda call_id, name, attributes: None
+
+
+class Session:
+    def __init__(self, socket: web.WebSocketResponse, senses: Senses, faults: Collection[str]):
+        self._socket, self._senses, self._faults = socket, senses, faults
+        self._call_id = ""
+        self._heard: list[Pcm] = []
+        self._loud_at: float | None = None
+        # What to answer, and when it ended. Audio has yet to be recognised.
+        self._inputs: asyncio.Queue[tuple[Pcm | str, float]] = asyncio.Queue()
+
+    async def run(self) -> None:
+        await self._socket.send_json({"type": "session_ready", "session_id": "example"})
+        answering = asyncio.create_task(self._answer())
+        try:
+            async for message in self._socket:
+                if message.type is WSMsgType.TEXT:
+                    with contextlib.suppress(ValueError, KeyError, TypeError):
+                        self._take(json.loads(message.data))
+        finally:
+            answering.cancel()
+
+    def _take(self, message: dict[str, Any]) -> None:
+        now = time.monotonic()
+        if "call_id" in message:
+            self._call_id = str(message["call_id"])
+        elif message["type"] == "image":
+            self._inputs.put_nowait((f"[image of {len(base64.b64decode(message['data']))}]", now))
+        elif message["type"] == "audio_chunk":
+            pcm = np.frombuffer(base64.b64decode(message["data"]), "<i2")
+            self._loud_at = now if len(pcm) and pcm.std() > _SPEECH_RMS else self._loud_at
+            self._heard = [*self._heard[-_LONGEST_TURN_CHUNKS if self._loud_at else -10 :], pcm]
+            if self._loud_at and now - self._loud_at > _END_OF_TURN_S:
+                self._inputs.put_nowait((join(self._heard), self._loud_at))
+                self._heard, self._loud_at = [], None
+
+    async def _answer(self) -> None:
+        faults = self._faults
+        with contextlib.suppress(ConnectionError):
+            while "garbage" in faults:
+                await self._socket.send_str("<h1>Something went wrong</h1>")
+                await asyncio.sleep(0.1)
+            if "mute" in faults:
+                return
+            while length_s := await self._say(await asyncio.to_thread(self._spoken, GREETING)):
+                if "babbles" not in faults:
+                    break
+                await asyncio.sleep(length_s - 0.1)
+            while True:
+                given, ended = await self._inputs.get()
+                if "drops" in faults:
+                    await self._socket.close()
+                reply = await asyncio.to_thread(self._reply, given)
+                await asyncio.sleep(ended + self._senses.delay_s - time.monotonic())
+                await self._say(reply)
+
+    def _reply(self, given: Pcm | str) -> Pcm:
+        senses = self._senses
+        if not isinstance(given, str):
+            utterance = senses.recogniser.listen("en")
+            utterance.feed(to_pcm(soxr.resample(given.astype(np.float32), _IN_HZ, RATE)))
+            heard = " ".join(word.text for word in utterance.finish())
+            senses.trace(self._call_id, "stt", {"transcript": heard})
+            given = " ".join(tokens(heard))
+        messages = respond([{"role": "user", "content": given}], {}, (), self._faults)
+        for call in (call for message in messages for call in message.get("tool_calls", ())):
+            named = {f"function.{key}": value for key, value in call["function"].items()}
+            senses.trace(self._call_id, "llm_tool_call", named)
+        return self._spoken(GREETING if "loops" in self._faults else messages[-1]["content"])
+
+    def _spoken(self, text: str) -> Pcm:
+        """With no quiet before it, which would add to its delay."""
+        pcm = self._senses.voice.speak(text)
+        pcm = pcm[np.argmax(np.abs(pcm) > _SPEECH_RMS / 2) :]
+        return to_pcm(soxr.resample(pcm.astype(np.float32), RATE, _OUT_HZ))
+
+    async def _say(self, wide: Pcm) -> float:
+        """Faster than real time, as most agents do. Returns its length in seconds."""
+        stereo = np.repeat(wide, 2).astype("<i2").tobytes()
+        for at in range(0, len(stereo), _OUT_HZ):
+            data = base64.b64encode(stereo[at : at + _OUT_HZ]).decode()
+            await self._socket.send_json({"type": "audio_chunk", "data": data})
+        return seconds(len(wide)) * RATE / _OUT_HZ

@@ -1,0 +1,135 @@
+"""The addresses, headers and JSON templates by which an agent is reached over a network."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+from yarl import URL
+
+from dialproof.ivr.errors import TesterError
+from dialproof.ivr.metrics.definition import Fields
+from dialproof.ivr.text.placeholders import PLACEHOLDER, fill
+
+# Whoever edits an agent chooses where its headers go, so no other secret may be put in them.
+SECRET_PREFIX = "agent_"
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_TEXT_OR_PLACEHOLDER = re.compile(rf'"(?:[^"\\]|\\.)*+"|{PLACEHOLDER.pattern}', re.DOTALL)
+
+
+def address_check(schemes: Sequence[str], example: str) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        try:
+            url = URL(text := text.strip())
+            is_sound = url.scheme in schemes and url.host and url.port
+        except ValueError:
+            is_sound = False
+        if not is_sound or " " in text or not text.isprintable():
+            raise ValueError(f"must be an address such as {example}")
+        if url.user is not None:
+            raise ValueError("must hold no user or password; use authorization_header")
+        return text
+
+    return check
+
+
+web_address = address_check(("http", "https"), "http://192.0.2.10:8000/chat")
+
+
+def render(template: str | Mapping[str, Any], values: Mapping[str, Any]) -> Any:
+    """A JSON template's document. A value stays a value, inside quotes or bare.
+
+    Raises ValueError if the template is not JSON.
+    """
+
+    def part(found: re.Match[str]) -> str:
+        if not found[0].startswith('"'):
+            filled = fill(found[0], values, json.dumps)
+            return "null" if filled == found[0] else filled
+        return json.dumps(fill(json.loads(found[0]), values))
+
+    text = template if isinstance(template, str) else json.dumps(template)
+    try:
+        return json.loads(_TEXT_OR_PLACEHOLDER.sub(part, text))
+    except (ValueError, RecursionError) as exc:
+        raise ValueError(f"is not JSON: {getattr(exc, 'msg', 'it is nested too deep')}") from exc
+
+
+def _is_json(template: Any) -> Any:
+    if template != "":
+        render(template, {})
+    return template or None
+
+
+Address = Annotated[str, Field(max_length=2000), AfterValidator(web_address)]
+JsonTemplate = Annotated[str | dict[str, Any], AfterValidator(_is_json)]
+
+
+def header_pairs(
+    authorization: str | None, custom: str | Mapping[str, Any] | None
+) -> dict[str, str]:
+    """With their placeholders still in. Raises ValueError."""
+    others = json.loads(custom) if isinstance(custom, str) else custom or {}
+    if not isinstance(others, dict):
+        raise ValueError("must be an object of names and values")
+    pairs = {name: str(value) for name, value in others.items()}
+    if authorization:
+        scheme, _, key = authorization.strip().partition(" ")
+        is_key = scheme.rstrip(":").lower() == "x-api-key"
+        pairs |= {"X-API-Key": key.strip()} if is_key else {"Authorization": authorization.strip()}
+    for name, value in pairs.items():
+        if not (_HEADER_NAME.fullmatch(name) and value.isprintable()):
+            raise ValueError(f"must give the header {name[:40]!r} a plain name and one line")
+    for name in secrets_in(pairs):
+        if not re.fullmatch(rf"{SECRET_PREFIX}\w{{1,58}}", name, re.ASCII):
+            raise ValueError(f"must name only secrets that begin with {SECRET_PREFIX}")
+    return pairs
+
+
+def secrets_in(headers: Mapping[str, str]) -> set[str]:
+    names = PLACEHOLDER.findall(" ".join(headers.values()))
+    return {name.removeprefix("secret.") for name in names if name.startswith("secret.")}
+
+
+def filled_headers(
+    headers: Mapping[str, str], values: Mapping[str, Any], secrets: Mapping[str, str]
+) -> dict[str, str]:
+    filled = {name: fill(text, {**values, "secret": secrets}) for name, text in headers.items()}
+    if bad := [name for name, text in filled.items() if not text.isprintable()]:
+        raise TesterError(f"The header {bad[0]} would be more than one line. Check its values.")
+    return filled
+
+
+class Reached(Fields):
+    """What the settings of chat and WebSocket agents share."""
+
+    authorization_header: str | None = Field(default=None, max_length=8000)
+    custom_headers: JsonTemplate | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_unset(cls, data: object) -> object:
+        """As other tools' forms send it."""
+        if not isinstance(data, dict):
+            return data
+        may_be_unset = cls.model_fields.keys() - {"handshake_ready_message_type"}
+        return {key: value for key, value in data.items() if value != "" or key not in may_be_unset}
+
+    @field_validator("authorization_header")
+    @classmethod
+    def _is_a_header(cls, text: str) -> str:
+        header_pairs(text, None)
+        return text
+
+    @field_validator(
+        "custom_headers", "http_headers", "pre_call_webhook_headers", check_fields=False
+    )
+    @classmethod
+    def _are_headers(cls, headers: Any) -> Any:
+        header_pairs(None, headers)
+        return headers
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return header_pairs(self.authorization_header, self.custom_headers)

@@ -1,0 +1,1 @@
+"""Voice agents that are reached over a WebSocket."""

@@ -1,0 +1,188 @@
+"""One call to a WebSocket agent, as a `Line`. Our own clock paces it, in both directions."""
+
+import asyncio
+import contextlib
+import json
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import aiohttp
+import numpy as np
+
+from dialproof.drivers.line.inbox import Inbox
+from dialproof.drivers.line.outbox import Outbox
+from dialproof.drivers.line.waiting import Bell
+from dialproof.drivers.posting import Unreadable, read_json
+from dialproof.drivers.templates import render
+from dialproof.drivers.websocket.connect import Socket, connect
+from dialproof.drivers.websocket.playout import JITTER, Playout
+from dialproof.drivers.websocket.settings import SocketSettings
+from dialproof.drivers.websocket.wire import Decoder, Encoder, message_of
+from dialproof.ivr.audio.frame import Frame, Signal
+from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, seconds, to_pcm
+from dialproof.ivr.dialling.cleared import Cleared
+from dialproof.ivr.ports import AgentFault
+
+# Longer than this, a stall of ours would be taken for the agent's latency.
+_STALL = samples(0.1)
+# A keep-alive need not be JSON, so one unreadable message proves nothing.
+_MOST_UNREADABLE = 5
+_MOST_UNSENT = samples(10) // FRAME
+_CLOSE_S = 2
+# For `dial`, which has the address already.
+NO_NUMBER = Cleared("0")
+
+
+class SocketLine:
+    name = "WebSocket"
+
+    def __init__(
+        self,
+        url: str,
+        settings: SocketSettings,
+        values: Mapping[str, Any],
+        secrets: Mapping[str, str],
+        background: Pcm | None = None,
+    ) -> None:
+        self.relays_keys = bool(settings.send_dtmf_template)
+        self._url, self._settings, self._values, self._secrets = url, settings, values, secrets
+        self._background = background
+        self._inbox, self._outbox, self._playout = Inbox(), Outbox(), Playout()
+        self._outbox.relays_keys = self.relays_keys
+        self._encoder, self._decoder = Encoder(settings), Decoder(settings)
+        self._unsent: asyncio.Queue[str | bytes] = asyncio.Queue()
+        self._changed = Bell()
+        self._cleanup = contextlib.AsyncExitStack()
+        self._began = 0.0
+        self._is_closed = False
+        self._unreadable = 0
+        self._fault: BaseException | None = None
+
+    async def open(self) -> None:
+        """The socket is the call, so there is nothing to claim before it."""
+
+    async def dial(self, number: Cleared) -> None:
+        session = await self._cleanup.enter_async_context(aiohttp.ClientSession())
+        socket, early = await connect(
+            session, self._url, self._settings, self._values, self._secrets
+        )
+        self._began = time.monotonic()
+        self._inbox.signal(Signal.ANSWERED)
+        jobs = self._keep_time(), self._read(socket, early), self._write(socket)
+        tasks = [asyncio.create_task(job) for job in jobs]
+        for task in tasks:
+            task.add_done_callback(self._note_fault)
+        self._cleanup.push_async_callback(self._stop, socket, tasks)
+
+    async def receive(self) -> Frame:
+        while not len(self._inbox):
+            if self._fault:
+                raise self._fault
+            await self._changed.until(lambda: len(self._inbox) or self._fault, 1)
+        sent, sending = self._outbox.sent(self._inbox.delivered)
+        heard = self._inbox.pop()
+        return Frame(heard.pcm, sent, sending, heard.gap, heard.signals)
+
+    def press(self, keys: str) -> None:
+        self._outbox.press(keys)
+
+    def say(self, pcm: Pcm) -> None:
+        self._outbox.say(pcm)
+
+    def show(self, name: str, media_type: str, content: bytes) -> None:
+        """Send an image."""
+        template, about = str(self._settings.send_media_template), {"mime_type": media_type}
+        self._unsent.put_nowait(
+            message_of(template, "media_data", content, media_name=name, **about)
+        )
+
+    async def hang_up(self) -> None:
+        await self._cleanup.aclose()
+
+    close = hang_up
+
+    async def _stop(self, socket: Socket, tasks: list[asyncio.Task[None]]) -> None:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(socket.close(), _CLOSE_S)
+
+    def _note_fault(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and task.exception():
+            self._fault = self._fault or task.exception()
+            self._changed.ring()
+
+    def _now(self) -> int:
+        return samples(time.monotonic() - self._began)
+
+    async def _keep_time(self) -> None:
+        """Each frame leaves once its last sample is due, as it would from a microphone."""
+        position = 0
+        while not self._fault:
+            position += FRAME
+            if (late := self._now() - position) < 0:
+                await asyncio.sleep(seconds(-late))
+            if self._now() - position > _STALL:
+                self._inbox.signal(Signal.OVERRUN)
+            if not self._is_closed:
+                self._send_frame(position)
+            if position > JITTER:
+                if self._is_closed and self._inbox.received >= self._playout.until:
+                    self._inbox.signal(Signal.HANGUP)
+                self._inbox.add(self._playout.take())
+                self._changed.ring()
+
+    def _send_frame(self, position: int) -> None:
+        outbox = self._outbox
+        if self._unsent.qsize() > _MOST_UNSENT:
+            raise AgentFault("The agent has stopped taking our audio.")
+        is_key = self.relays_keys and outbox.queue and outbox.queue[0].key
+        if is_key and not outbox.in_flight_at(position - FRAME):
+            outbox.place(key := outbox.queue.popleft(), position - FRAME)
+            message = render(str(self._settings.send_dtmf_template), {"digit": key.key})
+            self._unsent.put_nowait(message if isinstance(message, str) else json.dumps(message))
+        # A key comes whole, so it fills several frames' time.
+        if len(pcm := outbox.take(position)):
+            if self._background is not None:
+                at = np.arange(outbox.written - len(pcm), outbox.written)
+                pcm = to_pcm(self._background.take(at, mode="wrap").astype(int) + pcm)
+            self._unsent.put_nowait(self._encoder.message(pcm))
+
+    async def _write(self, socket: Socket) -> None:
+        with contextlib.suppress(ConnectionError, aiohttp.ClientError):  # The reader sees it too.
+            while message := await self._unsent.get():
+                await (
+                    socket.send_str(message)
+                    if isinstance(message, str)
+                    else socket.send_bytes(message)
+                )
+
+    async def _read(self, socket: Socket, early: list[aiohttp.WSMessage]) -> None:
+        for message in early:
+            await self._hear(message.data)
+        async for message in socket:
+            if message.type is aiohttp.WSMsgType.ERROR:
+                raise AgentFault("The agent broke the WebSocket protocol, or sent over 16 MB.")
+            await self._hear(message.data)
+        self._is_closed = True
+
+    async def _hear(self, data: str | bytes) -> None:
+        def decode() -> Pcm:
+            if isinstance(data, str):
+                return self._decoder.from_json(read_json(data))
+            return self._decoder.from_bytes(data)
+
+        arrived = self._now()
+        try:
+            # A whole answer in one message would hold up every other call.
+            pcm = await asyncio.to_thread(decode) if len(data) > 100_000 else decode()
+            self._playout.add(pcm, arrived)
+            self._unreadable = 0
+        except Unreadable as exc:
+            self._unreadable += 1
+            if self._unreadable >= _MOST_UNREADABLE:
+                raise AgentFault(f"The agent sends garbage. Its last message {exc}.") from exc
+        # Messages that have piled up come with no wait.
+        await asyncio.sleep(0)

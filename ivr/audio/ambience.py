@@ -1,0 +1,55 @@
+"""Background sounds for a persona, made from noise. Each loops without a seam."""
+
+import functools
+
+import numpy as np
+
+from dialproof.ivr.audio.pcm import RATE, Pcm, to_pcm
+from dialproof.ivr.audio.spectrum import Floats
+
+# About 16 dB under speech, at a volume of 1.
+_RMS = 400
+_LENGTH = 20 * RATE
+# For each: where it begins to fade, in Hz; how far and fast its level swings; clicks a second.
+KINDS = {
+    "office": (300, 0.1, 0.2, 4),
+    "crowd": (700, 0.5, 4.0, 0),
+    "street": (200, 0.6, 0.2, 0),
+    "rain": (3000, 0.1, 0.5, 30),
+    "hum": (120, 0.0, 0.1, 0),
+}
+# The words in other tools' names for their sounds.
+_ALIKE = {
+    "crowd": ("airport", "cafe", "lounge", "playground", "skatepark"),
+    "street": ("bus", "train", "ferry", "wind", "construction"),
+    "hum": ("conditioner",),
+}
+
+
+def nearest_kind(name: str) -> str:
+    alike = (kind for kind in KINDS if any(word in name for word in (kind, *_ALIKE.get(kind, ()))))
+    return next(alike, "office")
+
+
+@functools.cache
+def generated(kind: str) -> Pcm:
+    corner_hz, swing, swing_hz, clicks = KINDS[kind]
+    rng = np.random.default_rng(0)
+    level = np.exp(swing * _noise(rng, swing_hz, 4))
+    signal = _noise(rng, corner_hz, 1) * level
+    click = rng.normal(size=80) * np.exp(-np.arange(80) / 12)
+    for at in rng.integers(0, _LENGTH - len(click), clicks * _LENGTH // RATE):
+        signal[at : at + len(click)] += rng.uniform(1, 4) * click
+    return to_pcm(signal * _RMS / signal.std())
+
+
+def _noise(rng: np.random.Generator, corner_hz: float, order: int) -> Floats:
+    gain = 1 / np.sqrt(1 + (np.fft.rfftfreq(_LENGTH, 1 / RATE) / corner_hz) ** (2 * order))
+    gain[0] = 0
+    signal = np.fft.irfft(np.fft.rfft(rng.normal(size=_LENGTH)) * gain)
+    return np.asarray(signal / signal.std())
+
+
+def at_volume(pcm: Pcm, volume: float) -> Pcm:
+    """A user's own sound comes to the level of ours."""
+    return to_pcm(pcm * (volume * _RMS / max(float(pcm.std()), 1)))

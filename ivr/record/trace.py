@@ -1,0 +1,51 @@
+"""An agent's own OpenTelemetry spans, and what metrics read from them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from dialproof.ivr.record.conversation import ToolCall
+from dialproof.ivr.text.placeholders import as_words
+
+
+class TraceSpan(BaseModel):
+    trace_id: str
+    span_id: str
+    parent_span_id: str = ""
+    name: str
+    start_time_unix_nano: int
+    end_time_unix_nano: int
+    attributes: dict[str, Any] = {}
+    # What its status says, if that is an error.
+    error: str | None = None
+
+    def first(self, *keys: str) -> str | None:
+        return next((as_words(self.attributes[k]) for k in keys if k in self.attributes), None)
+
+
+def _once_each(spans: Sequence[TraceSpan]) -> list[TraceSpan]:
+    """In order of time. An exporter that tries again sends a span twice."""
+    distinct = {(s.trace_id, s.span_id, s.name, s.start_time_unix_nano): s for s in spans}
+    return sorted(distinct.values(), key=lambda span: span.start_time_unix_nano)
+
+
+def tool_calls_in(spans: Sequence[TraceSpan]) -> list[ToolCall]:
+    """By the names that hosted testers use, or by OpenTelemetry's own for generative AI."""
+    return [
+        ToolCall(
+            id=span.first("tool_call_id", "gen_ai.tool.call.id") or "",
+            name=name,
+            arguments=span.first("function.arguments", "gen_ai.tool.call.arguments") or "",
+        )
+        for span in _once_each(spans)
+        if span.name == "llm_tool_call" or span.name.startswith("execute_tool")
+        if (name := span.first("function.name", "gen_ai.tool.name"))
+    ]
+
+
+def recognised_in(spans: Sequence[TraceSpan]) -> str | None:
+    """What the agent's own recogniser heard. None if it has not said."""
+    own = (span for span in _once_each(spans) if span.name == "stt")
+    texts = [text for s in own if (text := s.first("transcript", "stt.transcription")) is not None]
+    return " ".join(texts) if texts else None
