@@ -65,12 +65,15 @@ def read_spans(body: bytes, *, is_protobuf: bool) -> list[TraceSpan]:
         raise InputError(
             f"The export is not OTLP, at {place or 'its top'}: {fault['msg']}."
         ) from exc
-    ids = {"trace_id", "span_id", "parent_span_id"}
     return [
         TraceSpan(
-            **span.model_dump(exclude={"attributes", "status", *ids})
+            **span.model_dump(
+                exclude={"attributes", "status", "trace_id", "span_id", "parent_span_id"}
+            ),
             # OTLP's JSON has ids in hexadecimal, where protobuf's own has base64.
-            | {name: _in_hex(getattr(span, name), is_protobuf) for name in ids},
+            trace_id=_in_hex(span.trace_id, is_protobuf),
+            span_id=_in_hex(span.span_id, is_protobuf),
+            parent_span_id=_in_hex(span.parent_span_id, is_protobuf),
             attributes={pair.key: _plain(pair.value) for pair in span.attributes},
             error=span.status.message if span.status.code in (2, "STATUS_CODE_ERROR") else None,
         )
