@@ -8,12 +8,12 @@ from rapidfuzz import fuzz
 
 from dialproof.ivr.ports import LanguageModel
 from dialproof.ivr.record.conversation import EndReason, Turn, for_a_model, quoted
+from dialproof.ivr.text.languages import base_language
+from dialproof.ivr.text.meaning import stems
 from dialproof.ivr.text.normal import tokens
 
 _LOOP = 3
 _SAME_TURN, _SAME_WORD = 90, 80
-# Shorter words are in every reply, and so show nothing.
-_TELLING_LETTERS = 4
 _QUOTED = 200
 _ORDERS = """\
 A caller reads from a script to a company's agent. The next message is the conversation so far, \
@@ -36,14 +36,17 @@ class _Fit(BaseModel):
 
 
 def misses(expected: str, reply: str, language: str) -> Diverged | None:
-    """Paraphrase is allowed: half of the telling words will do. Assertions are for exact ones."""
-    wanted, heard = tokens(expected, language), set(tokens(reply, language))
-    telling = [w for w in wanted if len(w) >= _TELLING_LETTERS or w.isdigit()] or wanted
-    found = [
-        word in heard or (word.isalpha() and any(fuzz.ratio(word, h) >= _SAME_WORD for h in heard))
-        for word in telling
+    """Paraphrase is allowed: every number and most telling words will do."""
+    wanted, heard = list(tokens(expected, language)), list(tokens(reply, language))
+    if base_language(language) == "en" and stems(wanted):
+        wanted, heard = stems(wanted), stems(heard)
+    lacking = [
+        word
+        for word in wanted
+        if word not in heard
+        and not (word.isalpha() and any(fuzz.ratio(word, h) >= _SAME_WORD for h in heard))
     ]
-    if 2 * sum(found) >= len(found):
+    if not lacking or (2 * len(lacking) < len(wanted) and all(map(str.isalpha, lacking))):
         return None
     why = f"The script expects “{expected[:_QUOTED]}”, and the agent said “{reply[:_QUOTED]}”."
     return Diverged("SCRIPT_DIVERGED", why)

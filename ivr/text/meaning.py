@@ -111,7 +111,7 @@ def classify(
         return Kind.REWORDED
     if language == "en" and _is_reworded(wanted, got, before, after):
         return Kind.REWORDED
-    if language == "en" and _stems(wanted) == _stems(got) != []:
+    if language == "en" and stems(wanted) == stems(got) != []:
         return Kind.INFLECTION
     if _is_unfamiliar_and_alike(expected, heard, language) and not _weak_swapped(wanted, got):
         return Kind.NAME
@@ -126,7 +126,7 @@ def gist(words: Sequence[str]) -> list[str]:
     return [word for word in plain if word not in _SMALL and word not in _WEAK]
 
 
-def _stems(words: list[str]) -> list[str]:
+def stems(words: list[str]) -> list[str]:
     """Without the endings that a phone line all but removes."""
     return [re.sub("(?<=...)(e?s|e?d|e)$", "", word) for word in gist(words) if word != ORDINAL]
 

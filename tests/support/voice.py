@@ -1,0 +1,93 @@
+"""Spoken conversations: the example voice agent, cases for it, and a script on any line."""
+
+import asyncio
+import contextlib
+import io
+
+import soundfile
+
+from dialproof.daemon.runs.listening import listening_tester
+from dialproof.daemon.service import library
+from dialproof.daemon.store.kinds import AGENTS, PERSONAS, TEST_CASES, TEST_SETS
+from dialproof.daemon.store.resources import SOCKET
+from dialproof.daemon.store.uploads import add_upload
+from dialproof.drivers.asr.load import load_recogniser
+from dialproof.drivers.sim.agent_server import serving
+from dialproof.drivers.sim.voice_agent import Senses
+from dialproof.ivr.audio.pcm import RATE
+from dialproof.ivr.talk.callers import Move, Script
+from dialproof.ivr.talk.voice import Part, Speaker, Talk
+from support.agents import in_background
+from support.daemon import station_of
+from support.engines import whisper_model
+from support.walking import SPEAKER
+
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(100)
+MEDIA = '{"type": "image", "data": "{{media_data}}", "name": "{{media_name}}"}'
+
+
+@contextlib.contextmanager
+def voice_agent(faults=(), recogniser=None, **senses):
+    recogniser = recogniser or load_recogniser(whisper_model())
+    with in_background(serving(0, faults, Senses(recogniser, SPEAKER, **senses))) as address:
+        yield f"ws{address.removeprefix('http')}/voice"
+
+
+def add_socket_agent(station, url, test_set_ids=(), **metadata):
+    fields = {"display_name": "Order desk", "model_type": SOCKET, "test_set_ids": test_set_ids}
+    return library.create(station, AGENTS, fields | {"metadata": {"endpoint": url, **metadata}}).id
+
+
+def add_persona(station, **fields):
+    named = {"name": "Caller", "voice_name": "rms", "language_code": "en-US"}
+    return library.create(station, PERSONAS, named | fields).id
+
+
+def add_cases(station, *cases, **fields):
+    """A test set. A case is its fields, or just the turns of its script."""
+    test_set_id = library.create(station, TEST_SETS, {"display_name": "Voice", **fields}).id
+    for case in cases:
+        case = case if isinstance(case, dict) else script(*case)
+        library.create(station, TEST_CASES, {"test_set_id": test_set_id, "input_str": "-", **case})
+    return test_set_id
+
+
+def script(*turns, **fields):
+    return {"input_type": "SCRIPT", "script_turns": list(turns), **fields}
+
+
+def says(text, expect=None):
+    return {"type": "text", "text": text, "expect": expect}
+
+
+def presses(digits, expect=None):
+    return {"type": "dtmf", "digits": digits, "expect": expect}
+
+
+def add_sound(station, pcm):
+    soundfile.write(stream := io.BytesIO(), pcm, RATE, format="WAV")
+    stream.seek(0)
+    return add_upload(station.db, stream, "caller.wav").id
+
+
+def add_image(station):
+    return add_upload(station.db, io.BytesIO(PNG), "damage.png").id
+
+
+def spoken(record):
+    return [(turn.role, turn.content.lower()) for turn in record.conversation.turns]
+
+
+async def follows_a_script(bench):
+    """On a rig's line, with the example flow behind it."""
+    with contextlib.closing(station_of()) as station:
+        tester = await asyncio.to_thread(listening_tester, station, "en")
+    moves = Script([Move("keys", "2", "You've reached support")])
+    talk = Talk(bench.line, tester, Speaker(SPEAKER), Part(moves))
+    await bench.line.open()
+    await talk.run(bench.line.dial(bench.number))
+    await bench.line.hang_up()
+    record, _ = await talk.finish()
+    assert (record.verdict, record.conversation.end_reason) == ("pass", "SCRIPT_COMPLETED"), record
+    assert [role for role, _ in spoken(record)] == ["assistant", "user", "assistant"]
+    assert [(call.keys, call.nodes[-1]) for call in bench.system.calls] == [("2", "support")]

@@ -1,0 +1,185 @@
+"""The WebSocket settings, against servers that speak as other agents do."""
+
+import asyncio
+import base64
+import contextlib
+import io
+import json
+
+import numpy as np
+import pytest
+import soundfile
+from aiohttp import web
+
+from dialproof.drivers.websocket.line import NO_NUMBER, SocketLine
+from dialproof.drivers.websocket.playout import Playout
+from dialproof.drivers.websocket.settings import SocketSettings
+from dialproof.drivers.websocket.wire import Decoder, Encoder
+from dialproof.ivr.audio.pcm import FRAME, RATE, join, samples, silence, to_pcm
+from dialproof.ivr.errors import TesterError as OurFault
+from dialproof.ivr.ports import AgentFault
+from support.rigs import eventually, in_loop, listen
+
+READY = {"type": "session_ready", "session_id": "s"}
+
+
+def tone(rate, length_s=0.5):
+    return to_pcm(8000 * np.sin(2 * np.pi * 440 * np.arange(int(rate * length_s)) / rate))
+
+
+def is_the_tone(pcm, rate=RATE):
+    middle = pcm[len(pcm) // 4 : -len(pcm) // 4]
+    pitch = np.argmax(np.abs(np.fft.rfft(middle))) * rate / len(middle)
+    return abs(pitch - 440) < 10 and 5000 < middle.std() < 6200
+
+
+def base64_of(data):
+    return base64.b64encode(data).decode()
+
+
+@pytest.mark.parametrize("rate", [8000, 16000, 24000, 48000])
+def test_audio_goes_out_at_the_agents_rate(rate):
+    encoder = Encoder(SocketSettings(send_sample_rate_hertz=rate))
+    messages = [json.loads(encoder.message(frame)) for frame in tone(RATE).reshape(-1, FRAME)]
+    wide = np.frombuffer(b"".join(base64.b64decode(m["data"]) for m in messages), "<i2")
+    assert {m["type"] for m in messages} == {"audio_chunk"}
+    assert len(wide) == rate / 2
+    assert is_the_tone(wide, rate)
+
+
+@pytest.mark.parametrize(("rate", "channels"), [(8000, 1), (16000, 1), (24000, 2), (48000, 2)])
+def test_audio_comes_in_however_it_is_split(rate, channels):
+    decoder = Decoder(SocketSettings(receive_sample_rate_hertz=rate, receive_audio_channels=channels))
+    data = np.repeat(tone(rate), channels).tobytes()
+    parts = (base64_of(data[at : at + 333]) for at in range(0, len(data), 333))
+    pcm = join(decoder.from_json({"type": "audio_chunk", "data": part}) for part in parts)
+    assert len(pcm) == RATE / 2
+    assert is_the_tone(pcm)
+
+
+def test_mu_law_goes_both_ways_in_nested_messages():
+    settings = SocketSettings(
+        audio_encoding="ulaw",
+        send_sample_rate_hertz=8000,
+        receive_sample_rate_hertz=8000,
+        send_audio_template='{"head": {"event": "media"}, "media": {"payload": "{{audio_data}}"}}',
+        message_type_path="head.event",
+        audio_message_type_value="media",
+        audio_data_path="media.payload",
+    )
+    message = json.loads(Encoder(settings).message(tone(RATE)))
+    assert len(base64.b64decode(message["media"]["payload"])) == RATE / 2
+    assert is_the_tone(Decoder(settings).from_json(message))
+    assert not len(Decoder(settings).from_json({"head": {"event": "mark"}}))
+
+
+def test_mp3_comes_in():
+    soundfile.write(stream := io.BytesIO(), tone(24000, 1), 24000, format="MP3")
+    decoder = Decoder(SocketSettings(audio_encoding="mp3", audio_message_type_value="*"))
+    assert is_the_tone(decoder.from_json({"data": base64_of(stream.getvalue())}))
+
+
+def test_a_late_chunk_joins_speech_but_keeps_its_place_after_silence():
+    for first, wanted in ((np.full(800, 900, np.int16), 800), (silence(800), 1600)):
+        playout = Playout()
+        playout.add(first, 0)
+        playout.add(np.full(800, 5, np.int16), 1600)
+        assert np.argmax(join(playout.take() for _ in range(20)) == 5) == wanted
+
+
+@contextlib.asynccontextmanager
+async def dialled(*first, then_closes=False, **settings):
+    """An agent that sends `first`. Yields the line, and all that the agent got."""
+    got = []
+
+    async def socket(request):
+        got.append(request.headers)
+        await (peer := web.WebSocketResponse()).prepare(request)
+        for message in first:
+            await (peer.send_bytes if isinstance(message, bytes) else peer.send_json)(message)
+        if then_closes:
+            await peer.close()
+        async for message in peer:
+            got.append(message.data)
+        return peer
+
+    async def session(request):
+        got.append(await request.json())
+        return web.json_response({"session": {"url": f"ws://{request.host}/"}})
+
+    app = web.Application()
+    app.add_routes([web.get("/", socket), web.post("/session", session)])
+    await (runner := web.AppRunner(app, shutdown_timeout=0.1)).setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    host = f"127.0.0.1:{runner.addresses[0][1]}"
+    path = settings.pop("path", "/")
+    settings = SocketSettings(http_url=f"http://{host}/session", **settings)
+    line = SocketLine(f"ws://{host}{path}", settings, {"simulation_id": 'a "b"'}, {})
+    try:
+        await line.dial(NO_NUMBER)
+        yield line, got
+    finally:
+        await line.hang_up()
+        await runner.cleanup()
+
+
+@in_loop
+async def test_headers_and_the_first_message_are_sent():
+    settings = {
+        "authorization_header": "X-API-Key k",
+        "custom_headers": '{"X-Team": "qa"}',
+        "initialization_json": '{"id": "{{simulation_id}}"}',
+    }
+    async with dialled({"type": "hello"}, READY, **settings) as (_, got):
+        await eventually(lambda: len(got) > 1)
+    assert (got[0]["X-API-Key"], got[0]["X-Team"]) == ("k", "qa")
+    assert json.loads(got[1]) == {"id": 'a "b"'}
+
+
+@in_loop
+async def test_the_address_can_come_from_a_request_and_frames_can_be_binary():
+    settings = {
+        "connection_mode": "http_first",
+        "http_request_body": {"id": "{{simulation_id}}"},
+        "websocket_url_response_path": "session.url",
+        "send_audio_template": "{{audio_data}}",
+    }
+    async with dialled(tone(48000).tobytes(), path="/elsewhere", **settings) as (line, got):
+        heard = join(frame.pcm for frame in await listen(line, 1.5))
+    assert got[0] == {"id": 'a "b"'}
+    assert got[2] == bytes(4 * FRAME)
+    assert is_the_tone(heard[np.argmax(heard != 0) :][: samples(0.5)])
+
+
+@in_loop
+async def test_keys_and_images_go_through_their_templates():
+    settings = {
+        "send_dtmf_template": '{"key": "{{digit}}"}',
+        "send_media_template": '{"file": "{{media_data}}", "as": "{{media_name}} {{mime_type}}"}',
+    }
+
+    def others():
+        return [m for m in map(json.loads, got[1:]) if "type" not in m]
+
+    async with dialled(READY, **settings) as (line, got):
+        line.show('a"b.png', "image/png", b"abc")
+        line.press("1#")
+        await eventually(lambda: len(others()) == 3)
+    assert others() == [{"file": "YWJj", "as": 'a"b.png image/png'}, {"key": "1"}, {"key": "#"}]
+
+
+@pytest.mark.parametrize(
+    ("first", "settings", "fault", "why"),
+    [
+        ([], {"handshake_timeout_seconds": 0.3}, AgentFault, "0.3 s"),
+        ([], {"then_closes": True}, AgentFault, "closed the socket before it sent session_ready"),
+        ([{"type": "session_ready"}], {}, AgentFault, "no session_id"),
+        ([], {"path": "/elsewhere"}, (AgentFault, OurFault), "404"),
+        ([READY, *[{"type": "audio_chunk", "data": "?"}] * 5], {}, AgentFault, "no base64 at data"),
+    ],
+)
+@in_loop
+async def test_a_bad_start_is_named(first, settings, fault, why):
+    with pytest.raises(fault, match=why):
+        async with dialled(*first, **settings) as (line, _):
+            await asyncio.wait_for(listen(line, 20), 30)
