@@ -71,10 +71,13 @@ def on_a_small_disk(folder):
         system(MENU) as sim,
         contextlib.closing(station_of(sim.lines)) as station,
         log_path.open("w") as log,
-        served(settings_file(folder / "s.toml", sim.lines), "--lockstep", stderr=log),
+        served(
+            settings_file(folder / "s.toml", sim.lines, min_free_mb=20), "--lockstep", stderr=log
+        ),
     ):
         site, db = add_site(station), station.db
-        stuff(filler, leave_bytes=900_000)
+        # Far from both ends: the write-ahead log grows and shrinks by a megabyte meanwhile.
+        stuff(filler, leave_bytes=10_000_000)
         nearly = ended(station, site.launch().id)
         assert (nearly.verdict, sim.system.calls) == ("not_run", [])
         assert "min_free_mb" in simulations_of(db, nearly.id)[0].why
@@ -101,7 +104,7 @@ def on_a_small_disk(folder):
 def test_a_full_disk_stops_calls_and_loses_no_result(tmp_path):
     data_dir().mkdir()
     unshare = ["unshare", "-m" if os.geteuid() == 0 else "-rm"]
-    mount = ["sh", "-c", 'mount -t tmpfs -o size=8m tmpfs "$0" && exec "$@"', data_dir()]
+    mount = ["sh", "-c", 'mount -t tmpfs -o size=64m tmpfs "$0" && exec "$@"', data_dir()]
     done = subprocess.run(
         [*unshare, *mount, sys.executable, __file__, tmp_path],
         env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},

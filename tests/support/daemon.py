@@ -123,8 +123,8 @@ def bench(flow=MENU, faults=None, *, lines=1, lockstep=True, **tables):
         yield sim, add_site(station, flow)
 
 
-def settings_file(path, lines, more=""):
-    text = f'model = "{vosk_model()}"\n[housekeeping]\nmin_free_mb = 1\n{more}\n'
+def settings_file(path, lines, more="", min_free_mb=1):
+    text = f'model = "{vosk_model()}"\n[housekeeping]\nmin_free_mb = {min_free_mb}\n{more}\n'
     for line in lines:
         text += f'[[line]]\nname = "{line.name}"\nkind = "modem"\ndevice = "{line.device}"\n'
     path.write_text(text)
