@@ -1,7 +1,8 @@
-"""A case's turns as people type them: keys, words, `wait` or a <secret>. And its assertions."""
+"""A case's turns and assertions as people type them. A line is keys, words, `wait` or <secret>."""
 
 import contextlib
 import json
+import re
 from typing import Any
 
 from dialproof.daemon.runs.configuration import flow_of
@@ -14,12 +15,29 @@ from dialproof.ivr.errors import InputError
 from dialproof.ivr.metrics.assertion import TYPES, Assertion
 from dialproof.ivr.text.placeholders import as_words
 
+_EXPECTS = "=>"
+_QUOTED_LINE = re.compile(rf'(["“].+?["”])\s*(?:{_EXPECTS}(.*))?', re.DOTALL)
+
 
 def read_turn(text: str) -> dict[str, Any]:
-    """Quotes make words of what would be something else."""
-    if len(text) > 2 and text[0] in '"“' and text[-1] in '"”':
-        return {"type": "text", "text": text[1:-1]}
-    if text.lower() == "wait":
+    """`line => expected reply`, or the line alone. Quotes make words of what would not be."""
+    if (text := text.strip()).startswith('{"'):
+        with contextlib.suppress(ValueError, RecursionError):
+            return dict(json.loads(text))
+    quoted = _QUOTED_LINE.fullmatch(text)
+    line, expect = quoted.groups("") if quoted else text.partition(_EXPECTS)[::2]
+    expect = _unquoted(expect.strip())
+    return _read_line(line.strip()) | ({"expect": expect} if expect else {})
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 2 and text[0] in '"“' and text[-1] in '"”' else text
+
+
+def _read_line(text: str) -> dict[str, Any]:
+    if (words := _unquoted(text)) != text:
+        return {"type": "text", "text": words}
+    if text.lower() in ("wait", ""):
         return {"type": "skip"}
     if text.startswith("<") and text.endswith(">"):
         return {"type": "dtmf", "secret": text[1:-1]}
@@ -29,11 +47,15 @@ def read_turn(text: str) -> dict[str, Any]:
 
 
 def turn_text(turn: ScriptTurn) -> str:
+    """One line, which `read_turn` makes the same turn of."""
     kind, text = turn.turn
-    if kind == "speech":
-        text = " ".join(text.split())
-        return text if read_turn(text).get("text") == text else f'"{text}"'
-    return f"<{text}>" if kind == "secret" else text or "wait"
+    line, expect = " ".join(text.split()), " ".join((turn.expect or "").split())
+    reply = f" {_EXPECTS} {expect}" * bool(expect)
+    if kind != "speech":
+        return (f"<{text}>" if kind == "secret" else text or "wait") + reply
+    meant = {"type": "text", "text": line} | ({"expect": expect} if expect else {})
+    ways = (f"{line}{reply}", f'"{line}"{reply}')
+    return next((way for way in ways if read_turn(way) == meant), json.dumps(meant))
 
 
 def read_assertion(text: str) -> dict[str, Any]:

@@ -1,0 +1,115 @@
+"""A transcript file, JSON or "Agent: …" lines, as the messages of an uploaded conversation."""
+
+import json
+import re
+from typing import Any
+
+from dialproof.daemon.store.resources import Json
+from dialproof.drivers.sheets.delimited import decode
+from dialproof.ivr.errors import InputError
+
+MAX_BYTES = 2_000_000
+MAX_MESSAGES = 5000
+_ROLES = {
+    **dict.fromkeys(("agent", "assistant", "bot", "ai", "ivr", "operator"), "assistant"),
+    **dict.fromkeys(("caller", "user", "customer", "human", "client", "persona"), "user"),
+    "system": "system",
+    "tool": "tool",
+}
+_BEGINS_AS_JSON = re.compile(r'\s*(\{|\[\s*[{\]"])')
+_CLOCK = r"[\[(]?\d{1,2}(?::\d\d){1,2}(?:[.,]\d+)?[\])]?"
+# "Agent: …", also as "[00:05] Agent: …", "Agent (0:05): …" or "- **Agent:** …".
+_LABELLED = re.compile(
+    rf"[-*>• ]*(?:{_CLOCK}[ *-]*)?([^\W\d_]+(?: \w+)?)\** ?(?:{_CLOCK}|\([^()]*\))?\** ?[:：]"
+    r"(?!//)\**(.*)"
+)
+_EXAMPLE = '[{"role": "user", "content": "Hello"}]'
+
+
+def read_transcript(data: bytes, name: str) -> list[Json]:
+    """Raises InputError, which names the file and the place."""
+    try:
+        if len(data) > MAX_BYTES:
+            raise InputError(f"It is larger than {MAX_BYTES // 10**6} MB. Give one conversation.")
+        if data.startswith((b"PK\x03\x04", b"%PDF", b"{\\rtf", b"\xd0\xcf\x11\xe0")):
+            raise InputError("It is a document. Save it as plain text, in UTF-8.")
+        if "\0" in (text := decode(data, "UTF-8")):
+            raise InputError("It is not text. Save it as plain text, in UTF-8.")
+        is_json = name.lower().endswith(".json") or _BEGINS_AS_JSON.match(text)
+        messages = _from_json(text) if is_json else _from_lines(text)
+        if len(messages) > MAX_MESSAGES:
+            raise InputError(f"It has over {MAX_MESSAGES:,} messages. Give one conversation.")
+        if not messages:
+            raise InputError("It has no turns. Begin each with “Agent:” or “Caller:”.")
+    except InputError as exc:
+        raise InputError(f"{name}: {exc}") from exc
+    return messages
+
+
+def _from_lines(text: str) -> list[Json]:
+    """A line with no speaker goes on from the one before. Those above the first are a heading."""
+    turns: list[tuple[str, list[str]]] = []
+    strangers: list[str] = []
+    for number, line in enumerate(text.splitlines(), 1):
+        words = " ".join(line.replace("\ufeff", "").replace("\u200b", "").split())
+        label = _LABELLED.match(words)
+        if label and (role := _ROLES.get(label[1].casefold())):
+            turns.append((role, [label[2]]))
+        elif label and not line[0].isspace():
+            strangers.append(
+                f"Line {number} is said by {label[1][:40]!r}. Write Agent or Caller there, "
+                "or indent the line if it belongs to the one before."
+            )
+            if turns:
+                raise InputError(strangers[-1])
+        elif turns and words.strip("`-=_"):
+            turns[-1][1].append(words)
+    # With one side missing, "Sarah: …" at the top was no heading such as "Date: …".
+    if strangers and len({role for role, _ in turns}) < 2:
+        raise InputError(strangers[0])
+    return [{"role": role, "content": " ".join(parts).strip()} for role, parts in turns]
+
+
+def _from_json(text: str) -> list[Json]:
+    try:
+        found = json.loads(text, parse_constant=str)
+    except json.JSONDecodeError as exc:
+        raise InputError(f"It is not JSON: {exc}.") from None
+    except (ValueError, RecursionError):
+        raise InputError("It is nested too deeply, or holds a huge number.") from None
+    # As the API takes it or gives it, or as a chat request holds it.
+    for key in ("conversation", "simulation", "transcript", "messages"):
+        found = found.get(key, found) if isinstance(found, dict) else found
+    if not isinstance(found, list) or not found:
+        raise InputError(f"It must be a list of messages, such as {_EXAMPLE}.")
+    return [_message(item, number) for number, item in enumerate(found[: MAX_MESSAGES + 1], 1)]
+
+
+def _message(item: Any, number: int) -> Json:
+    if not isinstance(item, dict):
+        raise InputError(f"Message {number} must be an object, as in {_EXAMPLE}.")
+    given = {key.strip().lower(): value for key, value in item.items() if value is not None}
+    if not (role := _ROLES.get(str(given.get("role")).strip().casefold())):
+        raise InputError(f"Message {number} needs a role: user, assistant, system or tool.")
+    if "content" not in map(str.lower, item) and "tool_calls" not in given:
+        raise InputError(f'Message {number} has no "content". Put its words there.')
+    content = given.get("content", "")
+    if isinstance(content, list) and role != "tool":
+        parts = (part.get("text", "") if isinstance(part, dict) else part for part in content)
+        content = "".join(map(str, parts))
+    message = {
+        "role": role,
+        "content": content if isinstance(content, str) else json.dumps(content, ensure_ascii=False),
+        **{key: given[key] for key in ("tool_calls", "tool_call_id") if key in given},
+    }
+    for end in ("start", "end"):
+        if (time := given.get(f"{end}_time", given.get(f"{end}_timestamp"))) is not None:
+            message[f"{end}_time"] = _seconds(time, f"Message {number}: its {end}_time")
+    return message
+
+
+def _seconds(time: object, place: str) -> float:
+    try:
+        return float(str(time))
+    except ValueError:
+        raise InputError(f"{place} must be the seconds since the start, such as 4.5.") from None
