@@ -12,7 +12,7 @@ import tomli
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from dialproof.config import alerts, serve, settings
+from dialproof.config import alerts, llm, serve, settings
 from dialproof.config.settings import Settings
 from dialproof.config.table import Table
 
@@ -41,6 +41,7 @@ TABLES: dict[tuple[str, ...], type[Table]] = {
     ("alerts", "webhook"): alerts.Webhook,
     ("alerts", "syslog"): alerts.Syslog,
     ("alerts", "command"): alerts.Command,
+    ("llm",): llm.Llm,
 }
 _NEEDS_KIND = f"needs a kind: one of {', '.join(_LINE_KINDS)}"
 # pydantic's own words speak of Python, and the user writes TOML.

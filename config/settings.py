@@ -63,7 +63,7 @@ class CustomTone(Table):
     frequencies_hz: tuple[Annotated[float, Field(ge=200, le=3400, strict=True)], ...] = Field(
         min_length=1, max_length=4
     )
-    cadence_ms: tuple[Annotated[StrictInt, Field(ge=50, le=20_000)], ...] = Field(
+    cadence_ms: tuple[Annotated[StrictInt, Field(ge=80, le=20_000)], ...] = Field(
         default=(), max_length=12
     )
 
@@ -73,6 +73,12 @@ class CustomTone(Table):
         if len(cadence) % 2:
             raise ValueError("must be on and off times in pairs, such as [500, 500]")
         return cadence
+
+    @model_validator(mode="after")
+    def _ringback_has_a_cadence(self) -> Self:
+        if self.kind == "ringback" and not self.cadence_ms:
+            raise ValueError("a ringback tone needs cadence_ms, such as [2000, 4000]")
+        return self
 
 
 class Tones(Table):
@@ -191,5 +197,5 @@ class Settings(Table):
 
     @field_validator("model")
     @classmethod
-    def _folderbeside_the_file(cls, model: str | None, info: ValidationInfo) -> str | None:
+    def _folder_beside_the_file(cls, model: str | None, info: ValidationInfo) -> str | None:
         return str(beside_the_file(Path(model), info)) if model and "/" in model else model

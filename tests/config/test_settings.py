@@ -6,8 +6,10 @@ from typing import get_args
 import pytest
 
 from dialproof.config import load
+from dialproof.config.alerts import Channel
 from dialproof.config.load import TABLES, SettingsError, keys_of, load_settings
-from dialproof.config.settings import CustomTone, Dialling, Settings
+from dialproof.config.settings import BaseLine, CustomTone, Dialling, Settings
+from dialproof.config.table import Table
 from dialproof.daemon.runs.gate import Gate
 from dialproof.ivr.audio.tones import ToneKind
 
@@ -16,6 +18,7 @@ MANUAL = Path(__file__).parents[2] / "docs" / "configuration.md"
 UNCOMMENTED = re.sub(r"(?m)^#(?=\S)", "", ANNOTATED.read_text())
 MODEM = '[[line]]\nname = "desk"\nkind = "modem"\ndevice = "/dev/ttyACM0"\n'
 MAIL = '[[alerts.email]]\nhost = "mail"\nsender = "dp@example.com"\n'
+TONE = "[[tones.custom]]\nfrequencies_hz = [400]\n"
 SIP = '[[line]]\nname = "t"\nkind = "sip"\nserver = "pbx"\n'
 
 
@@ -30,6 +33,13 @@ def read(tmp_path):
 
 def test_the_annotated_file_changes_nothing():
     assert load_settings(ANNOTATED) == Settings()
+
+
+def test_every_table_is_known_to_the_wording_of_faults():
+    tables = [Table]
+    for table in tables:
+        tables += table.__subclasses__()
+    assert set(tables) - set(TABLES.values()) == {Table, BaseLine, Channel}
 
 
 def test_every_key_is_documented():
@@ -112,6 +122,11 @@ def test_times_of_day(read, written, meant):
         ('[[dialling.quiet_hours]]\ndays = "mon"', "quiet_hours]] 1: days must be a list"),
         ('[tones]\ncountry = "gb"', "country must be 'us', 'uk'"),
         ('[[tones.custom]]\nkind="busy"\nfrequencies_hz=[400]\ncadence_ms=[500]', "in pairs"),
+        (TONE + 'kind = "busy"\ncadence_ms = [50, 500]', "cadence_ms item 1 must be greater"),
+        (TONE + 'kind = "ringback"', "[[tones.custom]] 1: a ringback tone needs cadence_ms"),
+        ('[llm]\nurll = "x"', "[llm]: unknown key 'urll'. Did you mean 'url'?"),
+        ("[llm]\nparallel = 0", "[llm]: parallel must be greater"),
+        ("[serve]\nparallel = 1", "It belongs under [llm]."),
         ("[dialling]\nallow = [0123]", "line 2"),
         ("[alerts.email]", "needs double brackets: [[alerts.email]]"),
         (MAIL + 'to = "a@b"', "[[alerts.email]] 1: to must be a list"),
