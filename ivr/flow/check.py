@@ -156,6 +156,11 @@ def _clashes(node: Node, edges: list[tuple[int, Edge]]) -> Iterator[str]:
             yield f"{name}: same input as edge {twin}, {edge.label!r}. Change or remove one."
         elif edge.value and (rivals := menu.rivals(edge, edge.value)):
             yield f"{name}: its value would take the edge {rivals[0].label!r}. Choose another."
+        elif not edge.never and (harmful := menu.never_edge_hit(edge)):
+            yield (
+                f"{name}: its value begins like the edge {harmful.label!r}, which is marked never, "
+                "and a menu may act on the first keys alone. Choose another."
+            )
         elif edge.match_type == "regex" and edge.input and not edge.never and not menu.move(edge):
             yield f"{name}: found no safe input that matches {text!r} alone. Give it a `value`."
 

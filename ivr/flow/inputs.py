@@ -66,6 +66,12 @@ class Menu:
         found += [other for other in self._patterns if other.accepts(text)]
         return [other for other in found if other is not edge and may_coincide(edge, other)]
 
+    def never_edge_hit(self, edge: Edge) -> Edge | None:
+        """A `never` edge that the first keys of this edge's own `value` would take."""
+        move = self.move(edge) if edge.value not in (None, edge.input) else None
+        early = self._taken_by(edge, str(edge.value)) if move and move.kind == "keys" else []
+        return next((other for other in early if other.never), None)
+
     def _text(self, edge: Edge) -> str | None:
         if edge.event == "invalid_input":
             return self._invalid(edge)

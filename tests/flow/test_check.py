@@ -164,3 +164,19 @@ def test_more_nodes_than_the_limit():
     data = json.dumps(as_json([end(f"n{i}") for i in range(5001)])).encode()
     with pytest.raises(FlowError, match="at most 5000"):
         parse_flow(data, "flow")
+
+
+@pytest.mark.parametrize(
+    "way",
+    [
+        {"input": r"\d{2}", "match_type": "regex"},
+        {"input": "balance", "match_type": "fuzzy"},
+        {"event": "invalid_input"},
+    ],
+)
+def test_a_value_must_not_begin_with_the_keys_of_a_never_edge(way):
+    nodes = [node("a"), end("b"), end("pay")]
+    never, other = edge("a", "pay", "1", never=True), {"source": "a", "destination": "b", **way}
+    [fault] = faults(nodes, [never, other | {"value": "17"}])
+    assert fault.startswith("Edge 2") and "'1', which is marked never" in fault
+    assert flow_of(nodes, [never, other | {"value": "71"}]).edges[1].value == "71"
