@@ -10,7 +10,7 @@ from typing import Any
 import aiohttp
 
 from dialproof.ivr.errors import TesterError
-from dialproof.ivr.ports import AgentFault
+from dialproof.ivr.ports import AgentFault, Garbled
 
 MAX_REPLY_BYTES = 1_000_000
 _MAX_DEPTH = 32
@@ -86,7 +86,7 @@ def blaming(timeout_s: float) -> Iterator[None]:
     except (aiohttp.ClientError, ConnectionError) as exc:
         raise AgentFault(f"The agent's reply broke off ({type(exc).__name__}).") from exc
     except Unreadable as exc:
-        raise AgentFault(f"The agent's reply {exc}.") from exc
+        raise Garbled(f"The agent's reply {exc}.") from exc
 
 
 def read_json(body: bytes | str) -> Any:

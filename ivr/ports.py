@@ -89,6 +89,13 @@ class AgentFault(Exception):
         self.end_reason = end_reason
 
 
+class Garbled(AgentFault):
+    """It is still there, but what it sends cannot be read."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(why, "PIPELINE_ERROR")
+
+
 @dataclass(frozen=True)
 class Reply:
     turns: list[Turn]

@@ -9,7 +9,7 @@ from dialproof.drivers.chat import wire
 from dialproof.drivers.chat.settings import DEFAULT_TIMEOUT_S, ChatSettings
 from dialproof.drivers.posting import Unreadable, blamed, blaming, post, read_json
 from dialproof.drivers.templates import filled_headers, render
-from dialproof.ivr.ports import AgentFault, Reply
+from dialproof.ivr.ports import Garbled, Reply
 from dialproof.ivr.record.conversation import Turn
 from dialproof.ivr.text.placeholders import dig
 
@@ -36,7 +36,7 @@ class HttpChat:
             document = self.session["init_response"] = await self._post(url, payload)
             return wire.read_reply(document, []).turns if wire.has_messages(document) else []
         except Unreadable as exc:
-            raise AgentFault(f"The agent's reply to the initialization {exc}.") from exc
+            raise Garbled(f"The agent's reply to the initialization {exc}.") from exc
 
     async def send(self, turns: Sequence[Turn]) -> Reply:
         settings = self.settings
@@ -60,7 +60,7 @@ class HttpChat:
             document = await self._post(self.url, payload)
             return wire.read_reply(document, history, settings.response_message_path)
         except Unreadable as exc:
-            raise AgentFault(f"The agent's reply {exc}.") from exc
+            raise Garbled(f"The agent's reply {exc}.") from exc
 
     def _values(self) -> dict[str, Any]:
         values = {**self.values, "sessionId": self.values["simulation_output_id"], **self.session}

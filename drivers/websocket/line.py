@@ -22,7 +22,7 @@ from dialproof.drivers.websocket.wire import Decoder, Encoder, message_of
 from dialproof.ivr.audio.frame import Frame, Signal
 from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, seconds, to_pcm
 from dialproof.ivr.dialling.cleared import Cleared
-from dialproof.ivr.ports import AgentFault
+from dialproof.ivr.ports import AgentFault, Garbled
 
 # Longer than this, a stall of ours would be taken for the agent's latency.
 _STALL = samples(0.1)
@@ -164,7 +164,7 @@ class SocketLine:
             await self._hear(message.data)
         async for message in socket:
             if message.type is aiohttp.WSMsgType.ERROR:
-                raise AgentFault("The agent broke the WebSocket protocol, or sent over 16 MB.")
+                raise Garbled("The agent broke the WebSocket protocol, or sent over 16 MB.")
             await self._hear(message.data)
         self._is_closed = True
 
@@ -183,6 +183,6 @@ class SocketLine:
         except Unreadable as exc:
             self._unreadable += 1
             if self._unreadable >= _MOST_UNREADABLE:
-                raise AgentFault(f"The agent sends garbage. Its last message {exc}.") from exc
+                raise Garbled(f"The agent sends garbage. Its last message {exc}.") from exc
         # Messages that have piled up come with no wait.
         await asyncio.sleep(0)

@@ -12,7 +12,7 @@ from dialproof.ivr.metrics.definition import CATEGORICAL, COMPOSITE, NUMERICAL, 
 from dialproof.ivr.metrics.evaluate import against_target
 from dialproof.ivr.metrics.judge import NO_MODEL, Judge
 from dialproof.ivr.metrics.output import Finding, Outcome, Output
-from dialproof.ivr.metrics.transcript import transcript
+from dialproof.ivr.metrics.transcript import caller_words, transcript
 from dialproof.ivr.metrics.wer import word_error_rate
 from dialproof.ivr.ports import LanguageModel
 from dialproof.ivr.record.call import CallRecord
@@ -40,12 +40,7 @@ async def assess(
     if record.verdict in ("not_run", "error"):
         return Output("FAILED" if record.verdict == "error" else "SKIPPED", explanation=record.why)
     if metric.is_wer:
-        ours = (
-            m.content
-            for m in transcript(record)
-            if m.role == "user" and m.end_sample > m.start_sample
-        )
-        truth = " ".join(ours) if metric.metric_type == WER else expected.ground_truth
+        truth = caller_words(record) if metric.metric_type == WER else expected.ground_truth
         output = word_error_rate(truth, expected.spans, expected.language)
         return against_target(metric, output, record)
     if not any(message.role == "assistant" for message in transcript(record)):

@@ -1,6 +1,7 @@
 """What was said in a conversation with an agent, and which tools it called."""
 
 import json
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -45,6 +46,8 @@ class Turn(BaseModel):
     tool_calls: list[ToolCall] = []
     # On the first words that answer the caller: how long they took to come.
     latency_seconds: float | None = None
+    # Its words alone, where the content also has keys or an image.
+    spoken: str | None = None
 
 
 class Conversation(BaseModel):
@@ -68,6 +71,15 @@ class Conversation(BaseModel):
     @property
     def latencies(self) -> list[float]:
         return [turn.latency_seconds for turn in self.turns if turn.latency_seconds is not None]
+
+
+def aside(kind: Literal["keys", "image"], what: str) -> str:
+    """How a spoken transcript shows what the caller did without words."""
+    return f"[{kind}: {what.replace(']', ')')}]"
+
+
+def without_asides(content: str) -> str:
+    return re.sub(r"\[(keys|image): [^]]*]", " ", content)
 
 
 def quoted(text: str) -> str:

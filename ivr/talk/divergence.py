@@ -1,5 +1,6 @@
 """Notices that an agent has left the script, or goes round and round."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,9 +9,11 @@ from rapidfuzz import fuzz
 
 from dialproof.ivr.ports import LanguageModel
 from dialproof.ivr.record.conversation import EndReason, Turn, for_a_model, quoted
-from dialproof.ivr.text.languages import base_language
+from dialproof.ivr.text.contrasts import contrasts
+from dialproof.ivr.text.languages import base_language, negations
 from dialproof.ivr.text.meaning import stems
-from dialproof.ivr.text.normal import tokens
+from dialproof.ivr.text.normal import scan, tokens
+from dialproof.ivr.text.token import Token
 
 _LOOP = 3
 _SAME_TURN, _SAME_WORD = 90, 80
@@ -36,20 +39,47 @@ class _Fit(BaseModel):
 
 
 def misses(expected: str, reply: str, language: str) -> Diverged | None:
-    """Paraphrase is allowed: every number and most telling words will do."""
-    wanted, heard = list(tokens(expected, language)), list(tokens(reply, language))
-    if base_language(language) == "en" and stems(wanted):
-        wanted, heard = stems(wanted), stems(heard)
-    lacking = [
-        word
-        for word in wanted
-        if word not in heard
-        and not (word.isalpha() and any(fuzz.ratio(word, h) >= _SAME_WORD for h in heard))
-    ]
-    if not lacking or (2 * len(lacking) < len(wanted) and all(map(str.isalpha, lacking))):
+    """Paraphrase is allowed. Another number, a negation or an opposite is not."""
+    if _fits(scan(expected, language), scan(reply, language), base_language(language)):
         return None
     why = f"The script expects “{expected[:_QUOTED]}”, and the agent said “{reply[:_QUOTED]}”."
     return Diverged("SCRIPT_DIVERGED", why)
+
+
+def _fits(expected: Sequence[Token], reply: Sequence[Token], language: str) -> bool:
+    wanted, heard = ([token.text for token in side] for side in (expected, reply))
+    if language == "en" and stems(wanted):
+        wanted, heard = stems(wanted), stems(heard)
+    # A number is a run of digits, so 25 is in neither 52 nor 250.
+    if not set(_numbers(expected)) <= set(_numbers(reply)):
+        return False
+    denials = {*negations(language), *stems(list(negations(language)))}
+    telling = [word for word in wanted if word.isalpha() and word not in denials]
+    places = {word: [n for n, h in enumerate(heard) if _is_alike(word, h)] for word in telling}
+    if 2 * sum(not places[word] for word in telling) >= len(telling) > 0:
+        return False
+    if not denials.isdisjoint(wanted):
+        return not denials.isdisjoint(heard)
+    if any(all(at and heard[at - 1] in denials for at in ats) for ats in places.values() if ats):
+        return False
+    lacking = [word for word, ats in places.items() if not ats]
+    if any(_is_opposite(word, other) for word in lacking for other in heard):
+        return False
+    return not (language == "en" and contrasts(expected, reply))
+
+
+def _numbers(said: Sequence[Token]) -> list[str]:
+    runs = itertools.groupby(said, lambda token: token.is_key)
+    return ["".join(token.text for token in run) for is_key, run in runs if is_key]
+
+
+def _is_alike(word: str, other: str) -> bool:
+    return fuzz.ratio(word, other) >= _SAME_WORD and not _is_opposite(word, other)
+
+
+def _is_opposite(word: str, other: str) -> bool:
+    short, long = sorted((word, other), key=len)
+    return long in (prefix + short for prefix in ("un", "in", "im", "de", "dis", "non"))
 
 
 def loops(replies: Sequence[str], language: str) -> Diverged | None:

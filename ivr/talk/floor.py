@@ -15,7 +15,7 @@ from dialproof.ivr.errors import TesterError
 from dialproof.ivr.grading.blame import GAP
 from dialproof.ivr.ports import AgentFault, Line
 from dialproof.ivr.record.call import Span
-from dialproof.ivr.record.conversation import Turn
+from dialproof.ivr.record.conversation import Turn, aside
 from dialproof.ivr.talk.timing import Speech, audible, speech_of, turns_of
 from dialproof.ivr.text.expected import Word
 from dialproof.ivr.walker.call import ENDINGS, Call
@@ -159,7 +159,7 @@ class Floor:
         began = self.call.now
         await self.call.press(keys)
         if span := self.call.sent_since(began):
-            self.ours.append(Speech("user", span, keys))
+            self.ours.append(Speech("user", span, aside("keys", keys)))
 
     async def play(self, pcm: Pcm, speech: list[Speech]) -> None:
         """A recording, whole. `speech` is what it says, timed from its own start."""

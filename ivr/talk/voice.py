@@ -13,7 +13,7 @@ from dialproof.ivr.audio.pcm import Pcm, join, samples, seconds, silence, to_pcm
 from dialproof.ivr.errors import LineError, ModelError, TesterError
 from dialproof.ivr.ports import AgentFault, LanguageModel, Line, Voice
 from dialproof.ivr.record.call import CallRecord, Measurements, Recording
-from dialproof.ivr.record.conversation import Conversation, EndReason
+from dialproof.ivr.record.conversation import Conversation, EndReason, aside
 from dialproof.ivr.talk import divergence
 from dialproof.ivr.talk.callers import Caller, Move
 from dialproof.ivr.talk.floor import Floor, Patience
@@ -167,7 +167,7 @@ class Talk:
             return False
         image.send()
         now, self._image = self._floor.call.now, None
-        self._floor.ours.append(Speech("user", (now, now), f"[image: {image.name}]"))
+        self._floor.ours.append(Speech("user", (now, now), aside("image", image.name)))
         return True
 
     async def _check_fit(self, move: Move) -> None:

@@ -85,7 +85,7 @@ def test_a_slow_agent_fails_only_on_latency(station):
     "fault, why, reason",
     [
         ("hangs", "The agent did not answer in 3 s.", "IDLE_TIMEOUT"),
-        ("garbage", "reply is not JSON: “<h1>Something went wrong</h1>”", "AGENT_DISCONNECTED"),
+        ("garbage", "reply is not JSON: “<h1>Something went wrong</h1>”", "PIPELINE_ERROR"),
     ],
 )
 def test_one_bad_answer_spoils_no_other_case(station, fault, why, reason):

@@ -10,6 +10,7 @@ from support.rigs import eventually, in_loop, side_by_side
 from support.sip_peers import PASSWORD, sipp
 from support.sip_rig import SIP_RIGS
 from support.sound_rig import private_sound
+from support.voice import follows_a_script
 from support.walking import EXAMPLE, SPEAKER, routes_taken, settings_for, walk_example
 
 pytestmark = pytest.mark.realtime
@@ -31,6 +32,12 @@ async def test_the_example_flow_passes_and_a_misroute_is_found(tmp_path):
     misroute = Faults(misroute={"support": "billing"})
     cases = {"events": (SIP_RIGS["sip-events"], None), "tones": (SIP_RIGS["sip-tones"], misroute)}
     await side_by_side(check, cases)
+
+
+@in_loop
+async def test_a_script_is_followed(tmp_path):
+    async with SIP_RIGS["sip-events"](EXAMPLE, tmp_path, voice=SPEAKER) as bench:
+        await follows_a_script(bench)
 
 
 def test_the_doctor_registers_and_does_not_call(tmp_path, monkeypatch):

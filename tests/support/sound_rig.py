@@ -163,11 +163,11 @@ def cable_to(system, folder, *, echo=False):
 
 
 @asynccontextmanager
-async def sound_rig(flow, folder, faults=None, habits=None, **options):
+async def sound_rig(flow, folder, faults=None, habits=None, *, voice=None, **options):
     from support.rigs import NUMBER, VOICE, Bench
 
     habits = habits or Habits(ring_s=0.6)
-    system = await asyncio.to_thread(PhoneSystem, flow, VOICE, (), faults, habits)
+    system = await asyncio.to_thread(PhoneSystem, flow, voice or VOICE, (), faults, habits)
     with ExitStack() as stack:
         cable = await asyncio.to_thread(stack.enter_context, cable_to(system, folder))
         line = SoundLine(CARD, CARD, ModemHook(cable.hook_device), **options)

@@ -6,7 +6,8 @@ import pytest
 
 from dialproof.daemon.service import library
 from dialproof.daemon.store.kinds import AGENTS
-from dialproof.ivr.audio.pcm import RATE, silence
+from dialproof.ivr.audio.dtmf import tones
+from dialproof.ivr.audio.pcm import RATE, join, silence
 from dialproof.ivr.errors import InputError
 from support.agents import add_agent, launch
 from support.daemon import station_of
@@ -28,7 +29,7 @@ def with_image(station):
 def test_an_image_case_launches_when_all_four_requirements_are_met(station):
     cases = with_image(station)
     agent_id = add_socket_agent(station, URL, [cases], send_media_template=MEDIA)
-    assert launch(station, agent_id, cases).status == "PENDING"
+    assert launch(station, agent_id, cases).status == "IN QUEUE"
 
 
 def test_an_image_case_needs_its_image(station):
@@ -55,7 +56,9 @@ def test_an_image_case_needs_a_websocket_agent(station):
 def test_an_image_case_needs_a_template_for_it(station, template):
     cases = with_image(station)
     with pytest.raises(InputError, match="needs a send_media_template with"):
-        launch(station, add_socket_agent(station, URL, [cases], send_media_template=template), cases)
+        launch(
+            station, add_socket_agent(station, URL, [cases], send_media_template=template), cases
+        )
 
 
 @pytest.mark.parametrize("kind", ["SCENARIO", "TRANSCRIPT"])
@@ -66,7 +69,7 @@ def test_improvising_needs_a_language_model(station, kind):
 
 
 def test_a_recording_must_fit_the_call_and_needs_ears(station):
-    upload_id = add_sound(station, silence(31 * RATE))
+    upload_id = add_sound(station, join([tones("1"), silence(31 * RATE)]))
     cases = add_cases(station, {"input_type": "AUDIO", "audio_upload_id": upload_id})
     with pytest.raises(InputError, match="outlast max_call_minutes"):
         launch(station, add_socket_agent(station, URL), cases)

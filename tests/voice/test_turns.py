@@ -73,6 +73,17 @@ def test_latency_runs_from_our_last_sound_to_its_first_word():
         ("You have reached support", "You have reached billing", True),
         ("Your balance is 25 dollars", "Your balance is twenty five dollars", False),
         ("Your balance is 25 dollars", "Your balance is ninety dollars", True),
+        ("Your balance is 25 dollars", "Your balance is 52 dollars", True),
+        ("Your balance is 25 dollars", "Your balance is 250 dollars", True),
+        ("Order 45821", "I found order four five eight two one for you", False),
+        ("Your order is shipped", "Your order is not shipped", True),
+        ("Your order is shipped", "Your order hasn't been shipped", True),
+        ("Your order is shipped", "No problem. Your order is shipped", False),
+        ("I cannot find that order", "I can find that order", True),
+        ("I cannot find that order", "Sorry, I am unable to find your order", False),
+        ("Your credit card is blocked", "Your credit card is unblocked", True),
+        ("Your parcel arrives on Monday", "Your parcel arrives on Sunday", True),
+        ("No", "Yes", True),
     ],
 )
 def test_a_reply_may_be_reworded_but_not_another(expected, reply, is_off):
