@@ -1,22 +1,38 @@
 """OpenTelemetry's export of traces, in protobuf or JSON."""
 
 import base64
+import itertools
+from collections.abc import Iterator
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
 from dialproof.drivers.posting import Unreadable, read_json
 from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.model import without_nulls
 from dialproof.ivr.record.trace import TraceSpan
 
 MAX_BYTES = 4_000_000
+# Objects and lists. Four times the exporter's usual batch of 512 spans, with 20 attributes each.
+_MOST_PARTS = 100_000
 _Nanoseconds = Annotated[int, Field(ge=0, lt=2**63)]
 _Id = Annotated[str, Field(max_length=64)]
 
 
+class TooMany(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"An export holds at most {MAX_BYTES:,} bytes and {_MOST_PARTS:,} objects and lists. "
+            "Send smaller batches."
+        )
+
+
 class _Part(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+    # Being Python, this also lets a live call's thread run in the middle of a long export.
+    _drop_nulls = model_validator(mode="before")(without_nulls)
 
 
 class _Pair(_Part):
@@ -54,9 +70,9 @@ class Export(_Part):
 
 def read_spans(body: bytes, *, is_protobuf: bool) -> list[TraceSpan]:
     if len(body) > MAX_BYTES:
-        raise InputError(f"An export holds at most {MAX_BYTES:,} bytes. Send smaller batches.")
+        raise TooMany
     try:
-        export = Export.model_validate(_from_protobuf(body) if is_protobuf else read_json(body))
+        export = Export.model_validate(_from_protobuf(body) if is_protobuf else _from_json(body))
     except Unreadable as exc:
         raise InputError(f"The export {exc}.") from exc
     except ValidationError as exc:
@@ -83,6 +99,27 @@ def read_spans(body: bytes, *, is_protobuf: bool) -> list[TraceSpan]:
     ]
 
 
+def _from_json(body: bytes) -> Any:
+    if body.count(b"{") + body.count(b"[") > _MOST_PARTS:
+        raise TooMany
+    document = read_json(body)
+    if (
+        isinstance(document, dict)
+        and document
+        and not {"resourceSpans", "resource_spans"} & {*document}
+    ):
+        raise Unreadable("is not OTLP, since it has no resourceSpans")
+    return document
+
+
+def _parts_of(message: Any) -> Iterator[Any]:
+    for field, value in message.ListFields():
+        if field.message_type:
+            for part in value if field.is_repeated else [value]:
+                yield part
+                yield from _parts_of(part)
+
+
 def _from_protobuf(body: bytes) -> Any:
     # Only here, to keep the idle daemon small.
     from google.protobuf.json_format import MessageToJson
@@ -90,9 +127,12 @@ def _from_protobuf(body: bytes) -> Any:
     from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
     try:
-        return read_json(MessageToJson(ExportTraceServiceRequest.FromString(body), indent=None))
+        export = ExportTraceServiceRequest.FromString(body)
     except DecodeError:
         raise Unreadable("is not OTLP in protobuf") from None
+    if next(itertools.islice(_parts_of(export), _MOST_PARTS, None), None) is not None:
+        raise TooMany
+    return read_json(MessageToJson(export, indent=None))
 
 
 def _in_hex(text: str, is_base64: bool) -> str:
@@ -106,6 +146,8 @@ def _plain(value: Any) -> Any:
             return [_plain(item) for item in items]
         case {"kvlistValue": {"values": list(pairs)}}:
             return {str(p.get("key")): _plain(p.get("value")) for p in pairs if isinstance(p, dict)}
+        case {"arrayValue": dict()}:
+            return []
         case {"intValue": str(digits)} if digits.removeprefix("-").isdecimal() and len(digits) < 21:
             return int(digits)
         case dict():

@@ -9,8 +9,7 @@ import tempfile
 from pathlib import Path
 
 from dialproof.web.api.openapi import document
-from dialproof.web.api.routes import ROUTES
-from dialproof.web.api.simulations import aliases
+from dialproof.web.api.routes import ALIASES, ROUTES
 
 HERE = Path(__file__).parent.absolute()
 PYTHON, TYPESCRIPT = "python/dialproof_client", "typescript/src/schema.ts"
@@ -22,8 +21,7 @@ def generate(target: Path) -> None:
     # The generator looks for ruff on the path.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     with tempfile.NamedTemporaryFile("w", suffix=".json") as spec:
-        # The aliases are there for other tools' clients.
-        json.dump(document([route for route in ROUTES if route not in aliases]), spec)
+        json.dump(document([route for route in ROUTES if route not in ALIASES]), spec)
         spec.flush()
         python = ["openapi-python-client", "generate", "--meta=none", "--fail-on-warning"]
         python += ["--path", spec.name, "--output-path", str(target / PYTHON)]

@@ -13,6 +13,8 @@ from dialproof.ivr.record.call import Verdict
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "error", "unsure", "not_run", "skipped", "pass")
 # A long manual run must not stop the monitoring, so every fourth call may be a scheduled one.
 _MANUAL_IN_A_ROW = 3
+# Each may hold an hour of sound, and a batch of them must leave room for chats and sockets.
+_UPLOADS_AT_ONCE = 2
 INTERRUPTED = "dialproof stopped during this call."
 
 
@@ -53,7 +55,9 @@ class Turns:
     def claim(self, db: Database, can_start: Callable[[Sequence[str] | None], bool]) -> Job | None:
         """`can_start` is given the names of the lines that a call may use."""
         scheduled_first = self._manual_in_a_row >= _MANUAL_IN_A_ROW
-        runs = db.rows(f"SELECT id, concurrency FROM runs WHERE status IN {ACTIVE}")
+        active = f"SELECT id, concurrency FROM runs WHERE status IN {ACTIVE} AND source"
+        runs = db.rows(f"{active} != 'upload'")
+        runs += db.rows(f"{active} = 'upload' ORDER BY seq LIMIT {_UPLOADS_AT_ONCE}")
         self._last_served = {run_id: self._last_served.get(run_id, 0) for run_id, _ in runs}
         candidates = []
         for run_id, concurrency in runs:

@@ -108,8 +108,8 @@ def _queue_for_late_spans(station: Station) -> None:
             if readers := [
                 output.metric_id
                 for output in outputs_of(db, simulation_id)
-                if any(finding.type.startswith("tool") for finding in output.findings)
-                or ((metric := METRICS.find(db, output.metric_id)) and metric.fields.is_wer)
+                if (metric := METRICS.find(db, output.metric_id))
+                if metric.fields.is_wer or any(f.type.startswith("tool") for f in output.findings)
             ]:
                 queue_rerun(station, simulation_id, readers)
 

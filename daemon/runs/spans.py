@@ -26,6 +26,4 @@ async def spans_after(
     if is_wanted and record.verdict == "pass":
         usual_s = _DEFAULT_WAIT_S if talk or own.pre_call_webhook_url else 0
         await asyncio.sleep(usual_s if own.trace_wait_seconds is None else own.trace_wait_seconds)
-    if not await asyncio.to_thread(spans_of, station.db, simulation_id, pending=True):
-        return []
     return await asyncio.to_thread(take_pending, station.db, simulation_id)

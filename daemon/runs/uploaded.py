@@ -1,19 +1,21 @@
 """Conversations that took place elsewhere. Each is a run of one simulation, graded like any."""
 
 import asyncio
-from datetime import datetime
+import itertools
+from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from dialproof.daemon.runs.configuration import Configuration, check_storable
-from dialproof.daemon.runs.expectations import language_of
+from dialproof.daemon.runs.expectations import language_of, values_of
 from dialproof.daemon.runs.launch import queue_run
 from dialproof.daemon.runs.listening import listening_tester, transcribe
 from dialproof.daemon.runs.station import Station
-from dialproof.daemon.store.errors import Invalid, parse
+from dialproof.daemon.store.database import Database, stamp
+from dialproof.daemon.store.errors import Invalid, NotNow, parse
 from dialproof.daemon.store.kinds import AGENTS, METRICS, Stored
 from dialproof.daemon.store.resources import (
     Agent,
@@ -35,11 +37,15 @@ from dialproof.ivr.metrics.assertion import Assertion
 from dialproof.ivr.metrics.definition import Fields, Name, Tags
 from dialproof.ivr.record.call import CallRecord, Recording
 from dialproof.ivr.record.conversation import Conversation, Turn
-from dialproof.ivr.talk.timing import measure_timing, span_of, turns_of
+from dialproof.ivr.talk.timing import Speech, measure_timing, span_of, turns_of
+from dialproof.ivr.text.placeholders import as_words, unfilled
 
 # In place of what an upload lacks, in the shapes that clients insist on.
 NO_ID, NO_TEST_SET = "0" * 22, "0" * 8
 _SHORTEST_S = 5
+# A channel 40 dB under the other is unused. Two that share this much of their power are one.
+_UNUSED, _ALIKE = 1e-4, 0.8
+_OTHER_NAMES = {"content": "message", "start_time": "firstWordStart", "end_time": "lastWordEnd"}
 
 
 class Message(Fields):
@@ -49,6 +55,20 @@ class Message(Fields):
     end_time: float | None = Field(default=None, ge=0, le=86_400)
     tool_calls: list[Json] = []
     tool_call_id: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_others_write_it(cls, data: object) -> object:
+        if not isinstance(data, dict):
+            return data
+        lacking = (name for name in _OTHER_NAMES if data.get(name) is None)
+        return data | {name: data.get(_OTHER_NAMES[name]) for name in lacking}
+
+    @model_validator(mode="after")
+    def _runs_forwards(self) -> Self:
+        if self.end_time is not None and self.end_time < (self.start_time or 0):
+            raise ValueError("end_time must not come before start_time")
+        return self
 
 
 class Submission(Fields):
@@ -63,6 +83,21 @@ class Submission(Fields):
     metadata: Json = {}
     tags: Tags = []
 
+    @model_validator(mode="before")
+    @classmethod
+    def _as_a_launch_names_them(cls, data: object) -> object:
+        if isinstance(data, dict) and not data.get("metrics"):
+            return data | {"metrics": data.get("metric_ids")}
+        return data
+
+    @field_validator("occurred_at")
+    @classmethod
+    def _in_utc(cls, moment: datetime) -> datetime:
+        """A time without a zone is UTC, as in a filter."""
+        if not 1970 <= moment.year < 9999:
+            raise ValueError("must be in 1970 or later, and before 9999")
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
 
 def submit(station: Station, given: Submission, user_name: str | None = None) -> Simulation:
     """An `audio_url` must have been fetched, and stand as `upload_id`."""
@@ -76,6 +111,8 @@ def submit(station: Station, given: Submission, user_name: str | None = None) ->
     messages = [message.model_dump(exclude_defaults=True) for message in given.transcript]
     if given.transcript and not _turns(messages):
         raise Invalid(("transcript", "Neither the user nor the assistant says anything in it."))
+    if full := station.disk_fault():
+        raise NotNow(f"Nothing can be uploaded: {full}.")
     name = given.external_conversation_id or "Uploaded conversation"
     agent = Agent(display_name="Uploads")
     agent = AGENTS.get(db, given.agent_id, "agent_id").fields if given.agent_id else agent
@@ -91,7 +128,8 @@ def submit(station: Station, given: Submission, user_name: str | None = None) ->
         settings={},
         is_upload=True,
     )
-    about = given.model_dump(mode="json", include={"external_conversation_id", "occurred_at"})
+    about = {"external_conversation_id": given.external_conversation_id}
+    about["occurred_at"] = stamp(given.occurred_at) if given.occurred_at else None
     case = TestCase(
         test_set_id=NO_TEST_SET,
         input_str=name,
@@ -101,6 +139,9 @@ def submit(station: Station, given: Submission, user_name: str | None = None) ->
         audio_upload_id=given.upload_id,
         simulation_metadata_input={"transcript": messages, **about},
     )
+    texts = " ".join(as_words(dict(assertion)) for assertion in given.assertions)
+    if missing := unfilled(texts, values_of(agent, given.metadata)):
+        raise Invalid(("assertions", f"Give {{{{{missing[0]}}}}} a value, in metadata."))
     ids = {"agent_id": given.agent_id or NO_ID, "persona_id": NO_ID, "test_set_id": NO_TEST_SET}
     metadata = {"tags": given.tags, "created_by": user_name}
     launch = parse(Launch, {**ids, "metric_ids": list(tested.metrics), "metadata": metadata})
@@ -128,44 +169,73 @@ async def read_upload(
     station: Station, tested: Configuration, case: TestCase
 ) -> tuple[CallRecord, Recording | None]:
     """A transcript that came with it is believed. Timing is measured from stereo sound, if any."""
-    turns = _turns(case.simulation_metadata_input["transcript"])
+    record = await asyncio.to_thread(_record_of, case.simulation_metadata_input["transcript"])
+    if not (case.audio_upload_id and (talk := record.conversation)):
+        return record, None
+    agent, caller = await asyncio.to_thread(_sides, station.db, case.audio_upload_id)
+    talk.medium, record.line_seconds = "voice", seconds(len(agent))
+    if not talk.turns:
+        talk.mixes_speakers = caller is None
+        await _transcribe(station, tested, record, agent, caller)
+    if caller is not None:
+        await asyncio.to_thread(_time_by_sound, record, talk.turns, agent, caller)
+    elif talk.mixes_speakers:
+        record.notes.append("It has one channel, so all of it stands as the agent's.")
+    return record, Recording(agent, np.zeros_like(agent) if caller is None else caller, agent)
+
+
+def _record_of(messages: list[dict[str, Any]]) -> CallRecord:
+    turns = _turns(messages)
     talk = Conversation(turns=turns, sees_tools=any(turn.tool_calls for turn in turns))
     record = CallRecord(path=[], inputs=[], walk=[], verdict="pass", conversation=talk)
-    end = max((turn.end_sample for turn in turns), default=0)
-    record.line_seconds = max(seconds(end), 0.01)
-    record.sounds = [
-        (t.start_sample, t.end_sample) for t in turns if t.role != "user" and t.content
+    record.line_seconds = max(seconds(max((turn.end_sample for turn in turns), default=0)), 0.01)
+    said = [turn for turn in turns if turn.content]
+    if said and all(turn.end_sample for turn in said):
+        record.sounds = [(t.start_sample, t.end_sample) for t in said if t.role != "user"]
+        measure_timing(record, [(t.start_sample, t.end_sample) for t in said if t.role == "user"])
+    return record
+
+
+def _sides(db: Database, upload_id: str) -> tuple[Pcm, Pcm | None]:
+    """The agent's and the caller's. Many a "stereo" file has both on one channel, or on each."""
+    channels = sound_of(db, upload_id, apart=True)
+    if len(channels) == 1:
+        return channels[0], None
+    # An odd step, so that it keeps time with no tone.
+    left, right = (channel[::7].astype(np.float64) for channel in channels)
+    quieter, louder = sorted((left @ left, right @ right))
+    if quieter < _UNUSED * louder or (left @ right) ** 2 > _ALIKE * quieter * louder:
+        return channels[int(right @ right > left @ left)], None
+    return channels[0], channels[1]
+
+
+def _time_by_sound(record: CallRecord, turns: list[Turn], agent: Pcm, caller: Pcm) -> None:
+    record.sounds, theirs = ([span_of(p) for p in pieces_of(pcm)] for pcm in (agent, caller))
+    measure_timing(record, theirs)
+    if any(turn.end_sample for turn in turns):
+        return
+    # A transcript with no times takes those of the sound, if both have the same turns.
+    speech = [Speech("assistant", span, "-") for span in record.sounds]
+    heard = turns_of(speech + [Speech("user", span, "-") for span in theirs])
+    said = [
+        list(g) for _, g in itertools.groupby((t for t in turns if t.content), lambda t: t.role)
     ]
-    if all(turn.end_sample for turn in turns if turn.content) and end:
-        measure_timing(record, [(t.start_sample, t.end_sample) for t in turns if t.role == "user"])
-    if not case.audio_upload_id:
-        return record, None
-    channels = await asyncio.to_thread(sound_of, station.db, case.audio_upload_id, apart=True)
-    is_stereo = len(channels) == 2 and not np.array_equal(channels[0], channels[1])
-    agent, caller = channels if is_stereo else (channels[0], np.zeros_like(channels[0]))
-    talk.medium, record.line_seconds = "voice", seconds(len(agent))
-    if not turns:
-        await _transcribe(station, tested, record, agent, caller)
-    if is_stereo:
-        record.sounds, theirs = [await asyncio.to_thread(_sounds, pcm) for pcm in (agent, caller)]
-        measure_timing(record, theirs)
-    elif not turns:
-        talk.mixes_speakers = True
-        record.notes.append("It has one channel, so all of it stands as the agent's.")
-    return record, Recording(agent, caller, agent)
-
-
-def _sounds(pcm: Pcm) -> list[tuple[int, int]]:
-    return [span_of(piece) for piece in pieces_of(pcm)]
+    if [group[0].role for group in said] != [turn.role for turn in heard]:
+        record.notes.append("The transcript's turns are not the sound's, so it has no latencies.")
+        return
+    for group, timed in zip(said, heard, strict=True):
+        group[0].latency_seconds = timed.latency_seconds
+        for turn in group:
+            turn.start_sample, turn.end_sample = timed.start_sample, timed.end_sample
 
 
 async def _transcribe(
-    station: Station, tested: Configuration, record: CallRecord, agent: Pcm, caller: Pcm
+    station: Station, tested: Configuration, record: CallRecord, agent: Pcm, caller: Pcm | None
 ) -> None:
     model = tested.agent.metadata.model
     tester = await asyncio.to_thread(listening_tester, station, language_of(tested), model)
     speech = await transcribe(tester, agent, "assistant")
-    speech += await transcribe(tester, caller, "user") if caller.any() else []
+    speech += [] if caller is None else await transcribe(tester, caller, "user")
     if record.conversation and (recogniser := tester.grader.recogniser):
         record.conversation.turns, record.conversation.is_transcribed = turns_of(speech), True
         record.engine, record.model = recogniser.engine, recogniser.model

@@ -19,7 +19,7 @@ from dialproof.daemon.store.center import erase_call, is_live_recording, oldest_
 from dialproof.daemon.store.database import Database, stamp
 from dialproof.daemon.store.results import remove_recording
 from dialproof.daemon.store.runs import ACTIVE
-from dialproof.daemon.store.uploads import remove_unused
+from dialproof.daemon.store.uploads import remove_unused, uploaded_bytes
 
 _LOG = logging.getLogger(__name__)
 _EVERY_S = 600
@@ -80,7 +80,7 @@ class Round:
         keep_audio_from = stamp(today - self._limits.keep_audio_days * _DAY)
         limit = self._limits.max_size_mb * 10**6
 
-        size = self._db.used_bytes() + sum(item.size for item in (*recordings, *folders))
+        size = self._results_bytes() + sum(item.size for item in (*recordings, *folders))
         for recording in sorted(recordings):
             if recording.time >= keep_audio_from and size <= limit:
                 break
@@ -97,7 +97,7 @@ class Round:
             )
             live = oldest_call(self._db)
             times = [folder.time for folder in folders[-1:]] + [r[0] for r in (run, live) if r]
-            fits = self._db.used_bytes() + in_folders <= limit
+            fits = self._results_bytes() + in_folders <= limit
             if not times or (min(times) >= keep_results_from and fits):
                 break
             if live and live[0] == min(times):
@@ -144,6 +144,11 @@ class Round:
         if self.removed:
             counts = ", ".join(f"{what}: {count}" for what, count in self.removed.items())
             _LOG.info("Housekeeping removed %s", counts)
+
+    def _results_bytes(self) -> int:
+        """Uploads are definitions, or go within a day, so they are no reason to lose a result."""
+        with self._db.read():
+            return self._db.used_bytes() - uploaded_bytes(self._db)
 
     def _survey(self) -> Generator[None, None, tuple[list[_Item], list[_Item]]]:
         """Finds recordings and test folders, and removes what a crash left behind."""

@@ -237,6 +237,7 @@ RUNS = _results(
     "runs",
     ("schedule_id", "template_id"),
     {
+        "source": unindexed("x.source"),
         "created_by": unindexed("json_extract(x.launch, '$.metadata.created_by')"),
         "tag": _tag("runs", "x.id"),
         "metric.{id}": _metric(
@@ -256,4 +257,28 @@ SIMULATIONS = _results(
             "metric_outputs WHERE simulation_id = x.id",
         ),
     },
+)
+
+
+def _metadata(term: Term, bind: Bind) -> Test:
+    """As text, so that it finds 42 and "42" alike."""
+    key = bind(term.field.partition(".")[2])
+    has_it = (
+        f"EXISTS (SELECT 1 FROM json_each(x.test_case, '$.attributes') WHERE key = {key} "
+        f"AND iif(type IN ('true', 'false'), type, CAST(value AS TEXT)) = {bind(term.value)})"
+    )
+    return Test(has_it if _equal_or_not(term) else f"NOT {has_it}")
+
+
+_OF_UPLOAD = "json_extract(x.test_case, '$.simulation_metadata_input.{}')"
+_OCCURRED = f"coalesce({_OF_UPLOAD.format('occurred_at')}, x.create_time)"
+CONVERSATIONS = Table(
+    "simulations",
+    {
+        **SIMULATIONS.fields,
+        "external_conversation_id": unindexed(_OF_UPLOAD.format("external_conversation_id")),
+        "occurred_at": unindexed(_OCCURRED, time_of),
+        "metadata.{id}": _metadata,
+    },
+    {**SIMULATIONS.orders, "occurred_at": _OCCURRED},
 )

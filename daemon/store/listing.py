@@ -52,10 +52,12 @@ def list_runs(db: Database, query: Query, schedule_id: str | None = None) -> Pag
         return Page([get_run(db, row["id"]) for row in _rows(db, RUNS, seqs)], token)
 
 
-def list_simulations(db: Database, query: Query) -> Page[Simulation]:
+def list_simulations(
+    db: Database, query: Query, *scope: Term, table: Table = SIMULATIONS
+) -> Page[Simulation]:
     with db.read():
-        seqs, token = _page(db, SIMULATIONS, query, [])
-        return Page([Simulation.from_row(row) for row in _rows(db, SIMULATIONS, seqs)], token)
+        seqs, token = _page(db, table, query, [*scope])
+        return Page([Simulation.from_row(row) for row in _rows(db, table, seqs)], token)
 
 
 def list_resources(

@@ -33,11 +33,22 @@ def _is_upload(db: Database, run_id: str) -> bool:
     return bool(db.row("SELECT 1 FROM runs WHERE id = ? AND source = 'upload'", (run_id,)))
 
 
-def spans_of(db: Database, simulation_id: str, *, pending: bool = False) -> list[TraceSpan]:
-    sql = "SELECT document FROM spans WHERE simulation_id = ? AND is_pending = ? ORDER BY seq"
-    return [
-        TraceSpan.model_validate_json(text) for (text,) in db.rows(sql, (simulation_id, pending))
-    ]
+def spans_of(
+    db: Database, simulation_id: str, *, limit: int = MAX_SPANS, offset: int = 0
+) -> list[TraceSpan]:
+    """Those of the stored result, as they came."""
+    rows = db.rows(
+        "SELECT document FROM spans WHERE simulation_id = ? AND is_pending = 0 "
+        "ORDER BY seq LIMIT ? OFFSET ?",
+        (simulation_id, limit, offset),
+    )
+    return [TraceSpan.model_validate_json(text) for (text,) in rows]
+
+
+def _has_pending(db: Database, simulation_id: str) -> bool:
+    """Asked first, so that a call with no spans takes no write lock."""
+    sql = "SELECT 1 FROM spans WHERE simulation_id = ? AND is_pending = 1"
+    return db.row(sql, (simulation_id,)) is not None
 
 
 def count_spans(db: Database, simulation_id: str) -> int:
@@ -47,6 +58,8 @@ def count_spans(db: Database, simulation_id: str) -> int:
 
 def take_pending(db: Database, simulation_id: str) -> list[TraceSpan]:
     """Those of the call just made, which are now no longer new."""
+    if not _has_pending(db, simulation_id):
+        return []
     rows = db.rows(
         "UPDATE spans SET is_new = 0 WHERE simulation_id = ? AND is_pending RETURNING document",
         (simulation_id,),
@@ -56,7 +69,7 @@ def take_pending(db: Database, simulation_id: str) -> list[TraceSpan]:
 
 def drop_pending(db: Database, simulation_id: str) -> None:
     """Before each call, so that it never inherits an earlier one's tool calls."""
-    if db.row("SELECT 1 FROM spans WHERE simulation_id = ? AND is_pending", (simulation_id,)):
+    if _has_pending(db, simulation_id):
         db.execute("DELETE FROM spans WHERE simulation_id = ? AND is_pending", (simulation_id,))
 
 

@@ -14,6 +14,18 @@ from dialproof.ivr.errors import InputError
 MAX_BYTES = 250_000_000
 MAX_IMAGE_BYTES = 8_000_000
 _IMAGES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif"}
+# By a definition, or by a call that waits. An id is the last 30 characters of its field.
+_IN_USE = (
+    "SELECT substr(atom, -30) FROM (SELECT fields AS document FROM resources "
+    "UNION ALL SELECT test_case FROM queue UNION ALL SELECT document FROM configurations "
+    "WHERE id IN (SELECT configuration_id FROM queue)), json_tree(document) "
+    "WHERE instr(document, 'upl_') AND type = 'text'"
+)
+
+
+class TooLarge(InputError):
+    def __init__(self, name: str, limit: int) -> None:
+        super().__init__(f"{name} is larger than {limit // 10**6} MB. Make it smaller.")
 
 
 @dataclass(frozen=True)
@@ -34,7 +46,7 @@ def add_upload(db: Database, stream: IO[bytes], name: str, upload_id: str = "") 
     media_type = next((kind for start, kind in _IMAGES.items() if head.startswith(start)), None)
     media_type = "image/webp" if head[8:] == b"WEBP" else media_type
     if size > (limit := MAX_IMAGE_BYTES if media_type else MAX_BYTES):
-        raise InputError(f"{name} is larger than {limit // 10**6} MB. Make it smaller.")
+        raise TooLarge(name, limit)
     if media_type:
         content, length = stream.read(), None
     else:
@@ -44,10 +56,14 @@ def add_upload(db: Database, stream: IO[bytes], name: str, upload_id: str = "") 
         content, length = as_flac(channels), seconds(len(channels[0]))
     upload = Upload(upload_id or new_upload_id(), media_type or "audio/flac", length)
     with db.write():
-        if db.row("SELECT 1 FROM uploads WHERE id = ?", (upload.id,)):
-            raise NotNow("This upload has its file already. Ask for a new one.")
+        check_unused(db, upload.id)
         db.insert("uploads", **vars(upload), create_time=stamp(), content=content)
     return upload
+
+
+def check_unused(db: Database, upload_id: str) -> None:
+    if db.row("SELECT 1 FROM uploads WHERE id = ?", (upload_id,)):
+        raise NotNow("This upload has its file already. Ask for a new one.")
 
 
 def get_upload(db: Database, upload_id: str, kind: str, field: str) -> Upload:
@@ -68,13 +84,25 @@ def sound_of(db: Database, upload_id: str, *, apart: bool = False) -> list[Pcm]:
     return decode_audio(io.BytesIO(content_of(db, upload_id)), upload_id, apart=apart)
 
 
+def uploaded_bytes(db: Database) -> int:
+    return int(db.rows("SELECT total(length(content)) FROM uploads")[0][0])
+
+
 def remove_unused(db: Database, made_before: str) -> int:
-    if not db.row("SELECT 1 FROM uploads WHERE create_time < ?", (made_before,)):
+    return _remove(db, "create_time < ?", made_before)
+
+
+def discard(db: Database, upload_id: str) -> None:
+    """Unless something still uses it."""
+    _remove(db, "id = ?", upload_id)
+
+
+def _remove(db: Database, condition: str, value: str) -> int:
+    sql = f"SELECT id FROM uploads WHERE {condition}"
+    if not db.row(sql, (value,)):
         return 0
-    return db.execute(
-        "DELETE FROM uploads WHERE create_time < ? AND id NOT IN ("
-        "SELECT substr(atom, -30) FROM (SELECT fields AS document FROM resources "
-        "UNION ALL SELECT test_case FROM queue), json_tree(document) "
-        "WHERE instr(document, 'upl_') AND type = 'text')",
-        (made_before,),
-    ).rowcount
+    # Looked for before the write lock is taken, as most rounds remove nothing.
+    if not db.row(f"{sql} AND id NOT IN ({_IN_USE})", (value,)):
+        return 0
+    sql = f"DELETE FROM uploads WHERE {condition} AND id NOT IN ({_IN_USE})"
+    return db.execute(sql, (value,)).rowcount

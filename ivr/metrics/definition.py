@@ -169,6 +169,12 @@ class Metric(Fields):
         return self.metric_type in (WER, UPLOAD_WER)
 
     @property
+    def is_latency(self) -> bool:
+        """Its value sums up a latency for each turn."""
+        is_field = self.metric_type == "METRIC_METADATA_FIELD"
+        return is_field and self.metadata_field_key in ("latency_seconds", "mean_latency_seconds")
+
+    @property
     def case_field(self) -> str | None:
         """The field of the test case that holds its criteria, if one does."""
         source = self.criteria_source or ("metric_metadata" if self.criteria else "test_case")

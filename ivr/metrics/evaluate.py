@@ -8,10 +8,11 @@ from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.flow.model import compile_pattern
 from dialproof.ivr.metrics.definition import END_REASON, Metric
 from dialproof.ivr.metrics.output import Output
-from dialproof.ivr.metrics.transcript import end_reason, transcript
+from dialproof.ivr.metrics.transcript import answers, end_reason, transcript
 from dialproof.ivr.record.call import CallRecord
 from dialproof.ivr.record.redact import BLANK
 
+MIXED = "The recording has one channel, so its speakers cannot be told apart."
 _ROLES = {"agent": "assistant", "persona": "user"}
 
 
@@ -20,6 +21,8 @@ def evaluate(metric: Metric, record: CallRecord) -> Output:
         return Output("SKIPPED", explanation=record.why)
     if metric.metric_type == END_REASON:
         reason, good = end_reason(record), metric.success_end_reasons
+        if (reason, record.verdict) == ("UNKNOWN", "pass"):
+            return Output("SKIPPED", explanation="An upload does not say why it ended.")
         why = f"It ended with {reason}."
         output = Output("COMPLETED", reason, None if good is None else reason in good, why)
     elif record.verdict == "error":
@@ -53,16 +56,14 @@ def latency_seconds(record: CallRecord) -> float | None:
 
 def latencies(record: CallRecord) -> list[float]:
     taken = record.conversation.latencies if record.conversation else []
-    for key in (key for key in record.keys if key.kind != "wait"):
-        later = (v for v in record.walk if v.checked_by and v.end_sample > key.end_sample)
-        answer = next((visit for visit in later if visit.node != key.source), None)
-        if answer and answer.response_seconds is not None:
-            taken.append(answer.response_seconds)
-    return taken
+    return taken + [v.response_seconds for v in answers(record) if v.response_seconds is not None]
 
 
 def _regex(metric: Metric, record: CallRecord) -> Output:
     role = _ROLES.get(metric.role or "")
+    needs_speakers = role or metric.position != "any"
+    if needs_speakers and record.conversation and record.conversation.mixes_speakers:
+        return Output("SKIPPED", explanation=MIXED)
     said = [message for message in transcript(record) if role in (None, message.role)]
     said = [message for message in said if message.content]
     if not said:
@@ -79,7 +80,9 @@ def _regex(metric: Metric, record: CallRecord) -> Output:
 def _pauses(metric: Metric, record: CallRecord) -> Output:
     """Silence while we listen on, or press keys, is ours and does not count."""
     if record.is_text:
-        return Output("SKIPPED", explanation="A chat has no sound.")
+        return Output("SKIPPED", explanation="It is text, and has no sound.")
+    if record.conversation and not record.sounds:
+        return Output("SKIPPED", explanation="No sound is known to be the agent's.")
     shortest = samples(metric.min_pause_duration_seconds)
     ours = [(key.start_sample, key.end_sample) for key in record.keys]
     ours += [(m.start_sample, m.end_sample) for m in transcript(record) if m.role == "user"]

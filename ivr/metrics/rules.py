@@ -8,7 +8,7 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from dialproof.ivr.metrics.assertion import Assertion
-from dialproof.ivr.metrics.evaluate import latency_seconds
+from dialproof.ivr.metrics.evaluate import MIXED, latency_seconds
 from dialproof.ivr.metrics.output import Finding, Outcome
 from dialproof.ivr.metrics.transcript import Message, transcript
 from dialproof.ivr.record.call import CallRecord
@@ -37,6 +37,8 @@ def check(
     elif assertion.type == "minimum_turns":
         count = sum(bool(message.content) for message in messages)
         found = _outcome(count >= assertion.value), f"It has {count}.", None
+        if record.conversation and record.conversation.mixes_speakers:
+            found = "skipped", MIXED, None
     else:
         found = _is_quick(assertion.value, record)
     outcome, evidence, turn = found
@@ -100,14 +102,17 @@ def _uses_tool(
     spans: Sequence[TraceSpan],
 ) -> _Found:
     if not (spans or (record.conversation and record.conversation.sees_tools)):
-        return "skipped", "No tool call can be seen on this call.", None
+        return "skipped", "No tool call can be seen on this call, and it has no spans.", None
     every: list[tuple[int | None, ToolCall]]
     every = [(turn, call) for turn, message in enumerate(messages) for call in message.tool_calls]
     every += [(None, call) for call in tool_calls_in(spans)]
     own = [(turn, call) for turn, call in every if call.name == assertion.tool]
     if not own:
+        if any(not call.name for _, call in every):
+            return "unsure", "A tool's span does not name its tool in function.name.", None
         others = ", ".join(dict.fromkeys(call.name for _, call in every))
         evidence = f"It called only {_short(others)}." if others else "It called no tool."
+        evidence += f" Spans read: {len(spans)}." * bool(spans)
         return _outcome(assertion.type == "tool_not_called"), evidence, None
     if assertion.type != "tool_argument_equals":
         turn, call = own[0]

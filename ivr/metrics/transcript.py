@@ -1,10 +1,10 @@
 """A call record as a conversation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dialproof.ivr.record.call import CallRecord, Visit
-from dialproof.ivr.record.conversation import EndReason, Role, ToolCall
+from dialproof.ivr.record.conversation import EndReason, Role, ToolCall, without_asides
 from dialproof.ivr.text.slots import slots_in
 
 _END_REASONS: dict[str, EndReason] = {
@@ -23,17 +23,25 @@ class Message:
     # The flow's own spelling, where those very words were heard: "Press 1" for "press one".
     written: str = ""
     tool_calls: Sequence[ToolCall] = ()
+    # On the words that answer the caller: how long they took to come.
+    latency_seconds: float | None = None
 
 
 def transcript(record: CallRecord) -> list[Message]:
     """A prompt that was known by its sound says what its approved recording says."""
     if record.conversation:
         return [
-            Message(t.role, t.content, t.start_sample, t.end_sample, tool_calls=t.tool_calls)
+            Message(
+                t.role, t.content, t.start_sample, t.end_sample, "", t.tool_calls, t.latency_seconds
+            )
             for t in record.conversation.turns
         ]
+    waits = {visit.start_sample: visit.response_seconds for visit in answers(record)}
     messages = [
-        Message("assistant", text, visit.start_sample, visit.end_sample, _written(visit))
+        Message(
+            *("assistant", text, visit.start_sample, visit.end_sample, _written(visit)),
+            latency_seconds=waits.get(visit.start_sample),
+        )
         for visit in record.walk
         if visit.checked_by
         if (text := visit.heard or (visit.expected if visit.is_right else ""))
@@ -44,6 +52,21 @@ def transcript(record: CallRecord) -> list[Message]:
         if key.kind != "wait"
     ]
     return sorted(messages, key=lambda message: message.start_sample)
+
+
+def answers(record: CallRecord) -> Iterator[Visit]:
+    """For each input of a walk, the prompt that answered it."""
+    for key in (key for key in record.keys if key.kind != "wait"):
+        later = (v for v in record.walk if v.checked_by and v.end_sample > key.end_sample)
+        if answer := next((visit for visit in later if visit.node != key.source), None):
+            yield answer
+
+
+def caller_words(record: CallRecord) -> str:
+    """What an agent's recogniser had to hear: no keys, and no images."""
+    if not (talk := record.conversation):
+        return " ".join(key.text for key in record.keys if key.kind == "speech")
+    return " ".join(without_asides(turn.content) for turn in talk.turns if turn.role == "user")
 
 
 def _written(visit: Visit) -> str:

@@ -31,16 +31,19 @@ def _once_each(spans: Sequence[TraceSpan]) -> list[TraceSpan]:
 
 
 def tool_calls_in(spans: Sequence[TraceSpan]) -> list[ToolCall]:
-    """By the names that hosted testers use, or by OpenTelemetry's own for generative AI."""
+    """By the names that hosted testers use, or by OpenTelemetry's own for generative AI.
+
+    A call whose span does not name its tool has an empty name.
+    """
     return [
         ToolCall(
             id=span.first("tool_call_id", "gen_ai.tool.call.id") or "",
-            name=name,
+            name=span.first("function.name", "gen_ai.tool.name") or "",
             arguments=span.first("function.arguments", "gen_ai.tool.call.arguments") or "",
         )
         for span in _once_each(spans)
-        if span.name == "llm_tool_call" or span.name.startswith("execute_tool")
-        if (name := span.first("function.name", "gen_ai.tool.name"))
+        if span.name.startswith(("llm_tool_call", "execute_tool"))
+        or span.first("gen_ai.operation.name") == "execute_tool"
     ]
 
 

@@ -25,7 +25,6 @@ class Speech:
     role: Role
     span: Span
     text: str
-    is_spoken: bool = True
 
 
 def audible(pcm: Pcm) -> Span:
@@ -55,8 +54,6 @@ def turns_of(speech: Sequence[Speech], doubtful: Sequence[Span] = ()) -> list[Tu
         start, end = parts[0].span[0], max(part.span[1] for part in parts)
         turn = Turn(role=role, content=" ".join(part.text for part in parts))
         turn.start_sample, turn.end_sample = start, end
-        if not all(part.is_spoken for part in parts):
-            turn.spoken = " ".join(part.text for part in parts if part.is_spoken)
         if role == "assistant" and turns and (asked := turns[-1].end_sample) <= start:
             is_doubtful = any(first <= start + MARGIN and asked <= last for first, last in doubtful)
             turn.latency_seconds = None if is_doubtful else round(seconds(start - asked), 3)

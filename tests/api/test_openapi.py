@@ -15,8 +15,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from dialproof.daemon.service.daemon import Daemon
-from dialproof.web.api.routes import ROUTES
-from dialproof.web.api.simulations import aliases
+from dialproof.web.api.routes import ALIASES, ROUTES
 from support.api import serving, session
 from support.daemon import bench, station_of
 
@@ -37,7 +36,7 @@ def test_every_route_is_in_the_manual_and_nothing_else_is():
         if line.startswith("| `/") and (cells := line.split("|"))
         for method in cells[2].split()
     }
-    assert listed == {(route.method, route.path) for route in ROUTES if route not in aliases}
+    assert listed == {(route.method, route.path) for route in ROUTES if route not in ALIASES}
 
 
 def stored_ids(api, site):
@@ -102,7 +101,7 @@ def test_schemathesis(monkeypatch):
         )
         schema.validate()
         statuses = set()
-        own = [route for route in ROUTES if route not in aliases]
+        own = [route for route in ROUTES if route not in ALIASES]
         # What is deleted last is what the others hang from.
         deleting = [route for route in own[::-1] if route.method == "DELETE"]
         for route in [route for route in own if route.method != "DELETE"] + deleting:

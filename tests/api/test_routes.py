@@ -4,7 +4,7 @@ import contextlib
 from types import SimpleNamespace
 
 from dialproof.drivers.sim.options import Faults
-from dialproof.web.api import audio
+from dialproof.web.api import signing
 from support.api import serving, session
 from support.daemon import add_site, bench, station_of, until
 
@@ -52,8 +52,8 @@ def check_links(api, simulation, monkeypatch):
     link = "GET " + first.partition("/v1")[2]
     for old, new in ("attempt=1", "attempt=2"), ("expires=", "expires=1"), ("?", "x?"):
         assert api.refuses(link.replace(old, new)) == (403, "signature")
-    later = audio.time.time() + audio.LINK_LASTS_S
-    monkeypatch.setattr(audio, "time", SimpleNamespace(time=lambda: later))
+    later = signing.time.time() + signing.LINK_LASTS_S
+    monkeypatch.setattr(signing, "time", SimpleNamespace(time=lambda: later))
     assert api.refuses(link) == (403, "expires")
 
 

@@ -13,7 +13,7 @@ from dialproof.daemon.service.daemon import Daemon
 from dialproof.daemon.store.keys import find_key
 from dialproof.web.api.errors import Refused, refusal
 from dialproof.web.api.monitoring import PROMETHEUS
-from dialproof.web.api.reading import MAX_BODY_BYTES, check_value, read_body
+from dialproof.web.api.reading import MAX_BODY_BYTES, bytes_of, check_value, read_body
 from dialproof.web.api.routes import ROUTES
 from dialproof.web.api.table import PREFIX, Call, Reply, Route
 
@@ -45,7 +45,8 @@ async def _answer(daemon: Daemon, route: Route, request: web.Request) -> web.Str
         # The key comes first, so that a stranger's body is never read.
         if route.needs_key:
             await daemon.do(_admit, daemon, request)
-        body = await _body(request) if route.method in ("POST", "PATCH") else b""
+        is_json = route.method in ("POST", "PATCH") and not route.raw
+        body = await bytes_of(request, MAX_BODY_BYTES) if is_json else b""
         result = await daemon.do(_work, daemon, route, request, body, writes=route.method != "GET")
         if inspect.iscoroutine(result):
             return await daemon.do(_respond, route, await result)
@@ -70,19 +71,6 @@ def _admit(daemon: Daemon, request: web.Request) -> None:
         raise Refused(401, "X-API-Key", text, **{"WWW-Authenticate": "Bearer"})
     if key.read_only and request.method != "GET":
         raise Refused(403, "X-API-Key", f"The key {key.name!r} is read-only.")
-
-
-async def _body(request: web.Request) -> bytes:
-    too_large = Refused(413, "body", f"A body holds at most {MAX_BODY_BYTES:,} bytes.")
-    if (request.content_length or 0) > MAX_BODY_BYTES:
-        raise too_large
-    try:
-        return await request.clone(client_max_size=MAX_BODY_BYTES).read()
-    except web.HTTPRequestEntityTooLarge:
-        raise too_large from None
-    except (web.RequestPayloadError, ConnectionError):
-        text = "It is cut short, or is not encoded as its headers say."
-        raise Refused(400, "body", text) from None
 
 
 def _work(daemon: Daemon, route: Route, request: web.Request, body: bytes) -> object:

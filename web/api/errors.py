@@ -1,8 +1,9 @@
 """The one shape of every refusal."""
 
+import contextlib
 import logging
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from aiohttp import web
 from pydantic import BaseModel
@@ -46,6 +47,15 @@ class Refused(Exception):
     def __init__(self, status: int, field: str, text: str, **headers: str) -> None:
         super().__init__(text)
         self.status, self.field, self.headers = status, field, headers
+
+
+@contextlib.contextmanager
+def whole_body() -> Iterator[None]:
+    try:
+        yield
+    except (web.RequestPayloadError, ConnectionError):
+        text = "It is cut short, or is not encoded as its headers say."
+        raise Refused(400, "body", text) from None
 
 
 def refusal(exc: Exception, subject: str = "body") -> web.Response:

@@ -46,10 +46,7 @@ def document(routes: Sequence[Route]) -> Json:
 def _operation(route: Route, references: Mapping[type, Json], schemas: Json) -> Json:
     content: Json = {}
     if isinstance(route.reply, str):
-        kind = (
-            {"type": "object"} if route.reply == _JSON else {"type": "string", "format": "binary"}
-        )
-        content = {"content": {route.reply: {"schema": kind}}}
+        content = _of_any_shape(route.reply)
     elif route.reply:
         content = {"content": {_JSON: {"schema": references[route.reply]}}}
     responses = {str(s): {"description": HTTPStatus(s).phrase, **content} for s in route.statuses}
@@ -65,6 +62,8 @@ def _operation(route: Route, references: Mapping[type, Json], schemas: Json) -> 
     }
     if not route.needs_key:
         operation["security"] = []
+    if route.raw:
+        operation["requestBody"] = {"required": True, **_of_any_shape(*route.raw)}
     if route.body:
         schema = references[route.body]
         whole = schemas[schema["$ref"].rpartition("/")[2]]
@@ -85,6 +84,14 @@ def _operation(route: Route, references: Mapping[type, Json], schemas: Json) -> 
     return operation
 
 
+def _of_any_shape(*media_types: str) -> Json:
+    json, other = (
+        {"type": "object", "additionalProperties": True},
+        {"type": "string", "format": "binary"},
+    )
+    return {"content": {t: {"schema": json if t == _JSON else other} for t in media_types}}
+
+
 def _parameters(route: Route) -> list[Json]:
     query = route.query.model_json_schema()
     return [
@@ -92,6 +99,7 @@ def _parameters(route: Route) -> list[Json]:
             {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
             for name in re.findall(r"{(\w+)}", route.path)
         ),
+        *({"name": name, "in": "header", "schema": {"type": "string"}} for name in route.headers),
         *(
             {"name": name, "in": "query", "required": name in query.get("required", ())}
             | {"schema": schema}

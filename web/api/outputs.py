@@ -1,25 +1,48 @@
 """What was found in one simulation: its metrics, its calls and their prompts."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from dialproof.daemon.service.approvals import Approval, approve
+from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.errors import NotFound
+from dialproof.daemon.store.kinds import METRICS
 from dialproof.daemon.store.output_listing import list_outputs
-from dialproof.daemon.store.runs import MetricOutput, attempts_of, get_simulation, outputs_of
+from dialproof.daemon.store.runs import (
+    MetricOutput,
+    attempts_of,
+    counted_attempt,
+    get_simulation,
+    outputs_of,
+)
+from dialproof.ivr.audio.pcm import seconds
 from dialproof.ivr.metrics.definition import Fields, Name
 from dialproof.ivr.metrics.output import Finding
+from dialproof.ivr.metrics.transcript import transcript
 from dialproof.ivr.record.call import CallRecord
 from dialproof.web.api.collection import Json
 from dialproof.web.api.queries import Listing, page_of
-from dialproof.web.api.table import Call, Table, Time, many, one
+from dialproof.web.api.table import Call, Route, Table, Time, many, one
 
 routes = Table()
 
 
 class Findings(BaseModel):
     findings: list[Finding]
+
+
+class Subvalue(BaseModel):
+    """The wait for one answer, in seconds from the call's start."""
+
+    start_offset: float
+    end_offset: float
+    output_type: str
+    float_value: float
+    role: str
+    # The answer's place in the transcript, from 0.
+    message_index: int
 
 
 class Output(BaseModel):
@@ -33,6 +56,7 @@ class Output(BaseModel):
     explanation: str
     status_reason: str | None
     result: Findings | None
+    subvalues_by_timestamp: list[Subvalue]
     create_time: Time
 
 
@@ -47,36 +71,63 @@ class OutputOrOutputs(BaseModel):
     metric_outputs: list[Output] = []
 
 
-def _view(output: MetricOutput) -> Output:
+def _view(db: Database, output: MetricOutput) -> Output:
     reason = output.explanation if output.status in ("SKIPPED", "FAILED") else None
-    result = Findings(findings=output.findings) if output.findings else None
-    return Output(**dict(output), metric_output_id=output.id, status_reason=reason, result=result)
+    return Output(
+        **dict(output),
+        metric_output_id=output.id,
+        status_reason=reason,
+        result=Findings(findings=output.findings) if output.findings else None,
+        subvalues_by_timestamp=_latencies(db, output),
+    )
 
 
-@routes.route(
-    "GET /simulations/{simulation_id}/metrics",
-    "List a simulation's metric outputs",
-    many("metrics", Output),
-    query=OutputListing,
+def _latencies(db: Database, output: MetricOutput) -> list[Subvalue]:
+    metric = METRICS.find(db, output.metric_id) if output.value is not None else None
+    is_latency = metric and metric.fields.is_latency
+    attempt = counted_attempt(db, output.simulation_id) if is_latency else None
+    return [
+        Subvalue(
+            start_offset=round(max(0, seconds(message.start_sample) - waited_s), 3),
+            end_offset=round(seconds(message.start_sample), 3),
+            output_type="float",
+            float_value=waited_s,
+            role=message.role,
+            message_index=index,
+        )
+        for index, message in enumerate(transcript(attempt.record) if attempt else ())
+        if (waited_s := message.latency_seconds) is not None
+    ]
+
+
+def metric_routes(item: str, id_of: Callable[[Call], str]) -> list[Route]:
+    """Beneath `item`, the address of a simulation or of an uploaded conversation."""
+
+    def listed(call: Call) -> Json:
+        with call.db.read():
+            page = list_outputs(call.db, id_of(call), call.query(OutputListing).query())
+            return page_of("metrics", page, lambda output: _view(call.db, output))
+
+    def get(call: Call) -> Json:
+        wanted = call["metric_output_id"]
+        for output in outputs_of(call.db, id_of(call)):
+            if wanted == output.id:
+                return {"metric": _view(call.db, output)}
+            if wanted == output.metric_id:
+                return {"metric_outputs": [_view(call.db, output)]}
+        raise NotFound(f"It has no metric output with the id {wanted!r}.")
+
+    path, page = f"{item}/metrics", many("metrics", Output)
+    reading = "Read one output by its id, or a list of outputs by their metric's id"
+    return [
+        Route("GET", path, listed, "List its metric outputs", page, query=OutputListing),
+        Route("GET", f"{path}/{{metric_output_id}}", get, reading, OutputOrOutputs),
+    ]
+
+
+routes += metric_routes(
+    "/simulations/{simulation_id}", lambda call: get_simulation(call.db, call["simulation_id"]).id
 )
-def _list(call: Call) -> Json:
-    page = list_outputs(call.db, call["simulation_id"], call.query(OutputListing).query())
-    return page_of("metrics", page, _view)
-
-
-@routes.route(
-    "GET /simulations/{simulation_id}/metrics/{metric_output_id}",
-    "Read one output by its id, or a list of outputs by their metric's id",
-    OutputOrOutputs,
-)
-def _get(call: Call) -> Json:
-    wanted = call["metric_output_id"]
-    for output in outputs_of(call.db, get_simulation(call.db, call["simulation_id"]).id):
-        if wanted == output.id:
-            return {"metric": _view(output)}
-        if wanted == output.metric_id:
-            return {"metric_outputs": [_view(output)]}
-    raise NotFound(f"The simulation has no metric output with the id {wanted!r}.")
 
 
 class AttemptResource(BaseModel):

@@ -8,11 +8,12 @@ import re
 from collections.abc import Mapping
 from typing import Any, get_origin
 
+from aiohttp import web
 from multidict import MultiMapping
 from pydantic import BaseModel, ValidationError
 
 from dialproof.daemon.store.errors import Invalid, M, parse
-from dialproof.web.api.errors import Refused
+from dialproof.web.api.errors import Refused, whole_body
 
 # The largest flow, with room for the indentation and escapes that a client may add.
 MAX_BODY_BYTES = 16_000_000
@@ -27,6 +28,18 @@ _LARGEST_INTEGER = 2**63 - 1
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _TEXT_OR_LIST = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(\[)', re.DOTALL)
 _WRONG_TYPE = ("bool_type", "int_type", "float_type")
+
+
+async def bytes_of(request: web.Request, limit: int) -> bytes:
+    """`limit` applies once it is unzipped."""
+    too_large = Refused(413, "body", f"A body holds at most {limit:,} bytes.")
+    if (request.content_length or 0) > limit:
+        raise too_large
+    try:
+        with whole_body():
+            return await request.clone(client_max_size=limit).read()
+    except web.HTTPRequestEntityTooLarge:
+        raise too_large from None
 
 
 def read_body(body: bytes) -> dict[str, Any]:

@@ -20,7 +20,6 @@ _SOUNDS = re.compile(
     "off|office|lounge|crowd|airport|bus|playground|doorbell|train-arrival|cafe|skatepark"
     "|portable-air-conditioner|small-dog-bark|ferry-and-announcement|heavy-rain|moderate-wind"
     "|newborn-baby-crying|office-with-alarm|street-with-sirens|construction-work|backchanneling"
-    "|custom:[A-Za-z0-9_-]+"
 )
 _ROLES = {"assistant": "agent", "user": "persona"}
 _SINGULARS = ("agent_id", "persona_id", "test_set_id")
@@ -32,9 +31,17 @@ def _agent_out(station: Station, item: Stored[Agent]) -> Json:
 
 def _persona_out(station: Station, item: Stored[Persona]) -> Json:
     added = {"resource_name": f"personas/{item.id}"}
-    if (sound := item.fields.background_sound) and not _SOUNDS.fullmatch(sound):
-        added["background_sound"] = f"custom:{re.sub('[^A-Za-z0-9_-]', '-', sound)}"[:200]
+    if sound := item.fields.background_sound:
+        added["background_sound"] = _sound_for_clients(sound)
     return added
+
+
+def _sound_for_clients(sound: str) -> str:
+    """It must mean the same sound when it is sent back."""
+    known = "off" if sound.lower() == "none" else sound.lower()
+    if _SOUNDS.fullmatch(known):
+        return known
+    return f"custom:{re.sub('[^A-Za-z0-9_-]', '-', sound.removeprefix('custom:')) or '-'}"[:200]
 
 
 def _metric_in(data: Json) -> Json:

@@ -6,12 +6,16 @@ from dialproof.web.api import (
     audio,
     cases,
     chats,
+    conversations,
     library,
+    live,
     monitoring,
     resources,
     runs,
     schedules,
     simulations,
+    traces,
+    uploads,
 )
 from dialproof.web.api.openapi import Json, document
 from dialproof.web.api.table import Route
@@ -22,6 +26,8 @@ def _document() -> Json:
     return document(ROUTES)
 
 
+# For other tools' clients.
+ALIASES = [*simulations.aliases, *conversations.aliases]
 ROUTES = [
     *(route for collection in resources.COLLECTIONS for route in collection.routes()),
     *library.routes,
@@ -29,7 +35,11 @@ ROUTES = [
     *chats.routes,
     *runs.routes,
     *simulations.routes,
-    *simulations.aliases,
+    *conversations.routes,
+    *ALIASES,
+    *uploads.routes,
+    *traces.routes,
+    *live.routes,
     *audio.routes,
     *schedules.routes,
     *monitoring.routes,

@@ -14,6 +14,7 @@ from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.listing import list_simulations
 from dialproof.daemon.store.resources import Id, Ids, Severity
 from dialproof.daemon.store.runs import (
+    Attempt,
     Simulation,
     Status,
     annotate,
@@ -21,6 +22,7 @@ from dialproof.daemon.store.runs import (
     get_simulation,
     outputs_of,
 )
+from dialproof.daemon.store.spans import count_spans
 from dialproof.daemon.store.summaries import with_audio
 from dialproof.ivr.audio.pcm import RATE
 from dialproof.ivr.metrics.definition import Fields
@@ -43,6 +45,8 @@ class TranscriptMessage(BaseModel):
     start_offset: int
     end_offset: int
     tool_calls: list[ToolCall] = []
+    # On the words that answer the caller: how long they took to come.
+    latency_seconds: float | None = None
 
 
 class SimulationResource(BaseModel):
@@ -66,6 +70,7 @@ class SimulationResource(BaseModel):
     passed_on_redial: bool
     line_seconds: float
     has_audio: bool
+    span_count: int
     error_message: str | None
     notes: str
     is_public: bool
@@ -97,7 +102,12 @@ def _message(message: Message) -> TranscriptMessage:
         start_offset=start,
         end_offset=end,
         tool_calls=list(message.tool_calls),
+        latency_seconds=message.latency_seconds,
     )
+
+
+def messages_of(attempt: Attempt | None) -> list[TranscriptMessage]:
+    return [_message(message) for message in transcript(attempt.record)] if attempt else []
 
 
 def _numbers(db: Database, simulation_id: str) -> dict[str, float]:
@@ -124,7 +134,7 @@ class _Named:
             ),
         ]
 
-    def _view(self, simulation: Simulation, has_audio: bool) -> SimulationResource:
+    def _view(self, db: Database, simulation: Simulation, has_audio: bool) -> SimulationResource:
         return SimulationResource(
             **dict(simulation),
             name=f"{self.path[1:]}/{simulation.id}",
@@ -132,13 +142,14 @@ class _Named:
             input_str=simulation.test_case.input_str,
             severity=simulation.test_case.severity,
             has_audio=has_audio,
+            span_count=count_spans(db, simulation.id),
         )
 
     def _list(self, call: Call) -> Json:
         db, asked = call.db, call.query(SimulationListing)
 
         def view(simulation: Simulation) -> SimulationResource:
-            found = self._view(simulation, simulation.id in recorded)
+            found = self._view(db, simulation, simulation.id in recorded)
             found.metric_values = _numbers(db, simulation.id) if asked.include else None
             return found
 
@@ -151,10 +162,9 @@ class _Named:
         with call.db.read():
             simulation = get_simulation(call.db, call["simulation_id"])
             attempt = counted_attempt(call.db, simulation.id)
-            view = self._view(simulation, bool(attempt and attempt.audio))
+            view = self._view(call.db, simulation, bool(attempt and attempt.audio))
             view.metric_values = _numbers(call.db, simulation.id)
-        messages = [_message(m) for m in transcript(attempt.record)] if attempt else []
-        return {self.name: WholeSimulation(**dict(view), transcript=messages)}
+        return {self.name: WholeSimulation(**dict(view), transcript=messages_of(attempt))}
 
     def _update(self, call: Call) -> Json:
         changes = call.body(SimulationChanges)

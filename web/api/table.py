@@ -78,6 +78,10 @@ class Route:
     query: type[BaseModel] = Nothing
     statuses: tuple[int, ...] = (200,)
     needs_key: bool = True
+    # The media types of a body that is left unread, for the handler to stream.
+    raw: tuple[str, ...] = ()
+    # Those that it reads, beside the key.
+    headers: tuple[str, ...] = ()
 
 
 class Table(list[Route]):

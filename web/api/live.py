@@ -1,0 +1,45 @@
+"""The Test Center's “call my phone”."""
+
+from pydantic import BaseModel
+
+from dialproof.daemon.runs.live_order import Order, call_my_phone
+from dialproof.daemon.store.errors import Invalid, NotNow
+from dialproof.daemon.store.kinds import AGENTS
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.metrics.definition import Fields, Name
+from dialproof.web.api.table import Call, Table
+
+routes = Table()
+
+
+class CallMe(Fields):
+    number: Name
+    line: Name | None = None
+    variables: dict[str, str] = {}
+
+
+class Ringing(BaseModel):
+    message: str
+
+
+@routes.route(
+    "POST /agents/{agent_id}/call-me",
+    "Ring a person's phone within the dialling rules, and join them to the agent",
+    Ringing,
+    body=CallMe,
+    statuses=(202,),
+)
+def _call_me(call: Call) -> Ringing:
+    agent, asked = AGENTS.get(call.db, call["agent_id"]), call.body(CallMe)
+    order = Order(agent=agent.id, **asked.model_dump(exclude_none=True))
+    try:
+        call_my_phone(call.station, order, "API")
+    except Invalid as exc:
+        named = {"agent": "agent_id"}
+        raise Invalid(*((named.get(field, field), text) for field, text in exc.details)) from exc
+    except NotNow:
+        raise
+    except InputError as exc:
+        is_known = asked.line in (None, *(line.name for line in call.station.settings.lines))
+        raise Invalid(("number" if is_known else "line", str(exc))) from exc
+    return Ringing(message="The call will show in the Test Center's history, with its ending.")

@@ -1,0 +1,78 @@
+"""The OpenTelemetry spans that an agent sends about its calls."""
+
+from pydantic import BaseModel, Field
+
+from dialproof.daemon.service.conversations import get_conversation
+from dialproof.daemon.store.errors import Invalid, NotFound, NotNow
+from dialproof.daemon.store.resources import Id
+from dialproof.daemon.store.runs import get_simulation
+from dialproof.daemon.store.spans import MAX_SPANS, add_spans, count_spans, spans_of
+from dialproof.drivers import otlp
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.record.trace import TraceSpan
+from dialproof.web.api.errors import Refused
+from dialproof.web.api.reading import bytes_of, check_value
+from dialproof.web.api.table import Call, Table
+
+routes = Table()
+_SIMULATION, _CONVERSATION = _HEADERS = ("X-Simulation-Id", "X-Conversation-Id")
+
+
+class Ingested(BaseModel):
+    status: str
+    simulation_output_id: str
+
+
+@routes.route(
+    "POST /traces",
+    "Add an OTLP export, in protobuf or JSON, to the call that one of the headers names",
+    Ingested,
+    raw=("application/x-protobuf", "application/json"),
+    headers=_HEADERS,
+)
+async def _ingest(call: Call) -> Ingested:
+    given = [(name, text) for name in _HEADERS for text in call.request.headers.getall(name, ())]
+    if len(given := [pair for pair in given if pair[1]]) != 1:
+        raise Invalid((_SIMULATION, f"Send exactly one of {' and '.join(_HEADERS)}."))
+    body = await bytes_of(call.request, otlp.MAX_BYTES)
+    return await call.daemon.do(_store, call, *given[0], body, writes=True)
+
+
+def _store(call: Call, header: str, call_id: str, body: bytes) -> Ingested:
+    check_value(call_id, header)
+    try:
+        (get_conversation if header == _CONVERSATION else get_simulation)(call.db, call_id)
+        spans = otlp.read_spans(body, is_protobuf="protobuf" in call.request.content_type)
+        add_spans(call.db, call_id, spans)
+    except (NotFound, NotNow) as exc:
+        raise Refused(404 if isinstance(exc, NotFound) else 409, header, str(exc)) from exc
+    except otlp.TooMany as exc:
+        raise Refused(413, "body", str(exc)) from exc
+    except InputError as exc:
+        raise Invalid(("body", str(exc))) from exc
+    return Ingested(status="ok", simulation_output_id=call_id)
+
+
+class SpanListing(BaseModel):
+    limit: int = Field(default=50, ge=1, le=1000)
+    offset: int = Field(default=0, ge=0, le=10 * MAX_SPANS)
+    simulation_output_id: Id
+
+
+class Spans(BaseModel):
+    traces: list[TraceSpan]
+    total_spans: int
+
+
+@routes.route(
+    "GET /traces/spans",
+    "List the spans of a simulation or an uploaded conversation, as they came",
+    Spans,
+    query=SpanListing,
+)
+def _list(call: Call) -> Spans:
+    db, asked = call.db, call.query(SpanListing)
+    with db.read():
+        call_id = get_simulation(db, asked.simulation_output_id).id
+        spans = spans_of(db, call_id, limit=asked.limit, offset=asked.offset)
+        return Spans(traces=spans, total_spans=count_spans(db, call_id))

@@ -1,0 +1,96 @@
+"""Recordings and images coming in: a key gets a link, and the file goes to that link."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from dialproof.daemon.service.conversations import receive
+from dialproof.daemon.store.database import stamp
+from dialproof.daemon.store.errors import Invalid, NotNow
+from dialproof.daemon.store.uploads import MAX_BYTES, MAX_IMAGE_BYTES, TooLarge, new_upload_id
+from dialproof.ivr.errors import InputError
+from dialproof.ivr.metrics.definition import Fields
+from dialproof.web.api.errors import Refused, whole_body
+from dialproof.web.api.signing import Signed, check_link, signed_link
+from dialproof.web.api.table import Call, Table, Time
+
+routes = Table()
+MediaType = Literal[
+    "audio/wav",
+    "audio/x-wav",
+    "audio/mp3",
+    "audio/mpeg",
+    "audio/flac",
+    "audio/ogg",
+    "image/png",
+    "image/jpeg",
+    "image/gif",
+    "image/webp",
+]
+
+
+class UploadRequest(Fields):
+    # It sets only the limit that is stated. The file's own bytes say what it is.
+    content_type: MediaType = "audio/wav"
+    expected_size_bytes: int | None = Field(default=None, ge=1)
+
+
+class UploadLink(BaseModel):
+    upload_id: str
+    upload_url: str
+    expires_at: Time
+    max_size_bytes: int
+    content_type: str
+
+
+@routes.route(
+    "POST /audio:upload",
+    "Get an id for a recording or an image, and a link to PUT it at",
+    UploadLink,
+    body=UploadRequest,
+)
+def _begin(call: Call) -> UploadLink:
+    asked, upload_id = call.body(UploadRequest), new_upload_id()
+    limit = MAX_IMAGE_BYTES if asked.content_type.startswith("image") else MAX_BYTES
+    if (asked.expected_size_bytes or 0) > limit:
+        raise Refused(413, "expected_size_bytes", f"Such a file holds at most {limit:,} bytes.")
+    url, expires = signed_link(call, f"/uploads/{upload_id}")
+    return UploadLink(
+        upload_id=upload_id,
+        upload_url=url,
+        expires_at=stamp(datetime.fromtimestamp(expires, UTC)),
+        max_size_bytes=limit,
+        content_type=asked.content_type,
+    )
+
+
+class Uploaded(BaseModel):
+    upload_id: str
+    # Of a recording.
+    seconds: float | None
+
+
+@routes.route(
+    "PUT /uploads/{upload_id}",
+    "Send a file, by the link that /audio:upload gives",
+    Uploaded,
+    raw=("application/octet-stream",),
+    query=Signed,
+    needs_key=False,
+)
+async def _receive(call: Call) -> Uploaded:
+    check_link(call, call.query(Signed))
+    request = call.request
+    try:
+        with whole_body():
+            upload = await receive(
+                call.station, request.content, call["upload_id"], request.content_length
+            )
+    except TooLarge as exc:
+        raise Refused(413, "body", str(exc)) from exc
+    except NotNow:
+        raise
+    except InputError as exc:
+        raise Invalid(("body", str(exc))) from exc
+    return Uploaded(upload_id=upload.id, seconds=upload.seconds)
