@@ -47,8 +47,15 @@ class Floor:
         self.words: dict[Piece, list[Word]] = {}
         # When the wait for the agent began, while it lasts.
         self.waiting_since: int | None = None
-        self._line, self._timing, self._patience = line, tester.timing, patience
+        self._timing, self._patience = tester.timing, patience
         self._taken = 0
+        # In samples: our thinking since anyone last spoke, and the most that it has come to.
+        self._thought = self._longest_thought = 0
+
+    @property
+    def longest_wait_s(self) -> float:
+        """That we made the agent wait for our answer."""
+        return seconds(self._longest_thought) + self._patience.pause_s
 
     def turns(self) -> list[Turn]:
         theirs = [speech_of("assistant", piece, words) for piece, words in self.words.items()]
@@ -96,7 +103,8 @@ class Floor:
             if call.ending or (is_over and (pieces or said)):
                 if pieces:
                     # It may go on while the engine works, so look again afterwards.
-                    said += await call.during(self.transcribe())
+                    self._thought = 0
+                    said += await self.think(self.transcribe())
                     continue
                 self.waiting_since = None
                 return " ".join(said)
@@ -141,11 +149,16 @@ class Floor:
         return said
 
     async def think(self, work: Awaitable[T]) -> T:
-        return await self.call.during(work)
+        """Work that keeps the agent waiting."""
+        began = self.call.now
+        result = await self.call.during(work)
+        self._thought += self.call.now - began
+        self._longest_thought = max(self._longest_thought, self._thought)
+        return result
 
     async def say(self, text: str, speech: Pcm, mixed: Pcm, lead: int) -> None:
         """`mixed` is the speech over a background, which begins `lead` samples sooner."""
-        began = self.call.now
+        began, self._thought = self.call.now, 0
         await self.call.say(mixed)
         if (at := self._began_at(began, mixed)) is not None:
             start, end = audible(speech)
@@ -156,7 +169,7 @@ class Floor:
         if self.call.answered_at is None:
             # The exchange may still be collecting digits, and would add ours to the number.
             await self.hear_out()
-        began = self.call.now
+        began, self._thought = self.call.now, 0
         await self.call.press(keys)
         if span := self.call.sent_since(began):
             self.ours.append(Speech("user", span, aside("keys", keys)))

@@ -25,6 +25,11 @@ GRACE_S = 30
 _AROUND = samples(0.3)
 _AFTER_IMAGE_S = 5
 _CONFIDENT = 0.5
+# Menus and agents give up on a silent caller after about five seconds.
+_TOO_SLOW_S = 4.5
+# Endings that lost audio can fake, and those that a slow caller can bring about.
+_BY_EAR = ("IDLE_TIMEOUT", "SCRIPT_DIVERGED", "REPETITION_LOOP")
+_IMPATIENT = (*_BY_EAR, "AGENT_DISCONNECTED")
 _ASKS_FOR_IMAGE = re.compile(
     r"\b(send|upload|show|share|attach|take|provide|text|need|see)\b[^.?!]{0,60}"
     r"\b(photo\w*|pictures?|images?|screenshots?|scan|receipt|copy)\b",
@@ -139,9 +144,9 @@ class Talk:
         while call.now < until and not call.ending:
             await call.listen(min(samples(1), until - call.now))
             if self._image and not call.ear.sounding:
-                await floor.think(floor.transcribe())
+                await call.during(floor.transcribe())
                 self._show_if_asked(" ".join(t.content for t in floor.turns() if t.role != "user"))
-        await floor.think(floor.transcribe())
+        await call.during(floor.transcribe())
         if not any(floor.words.values()) and not call.is_speaking:
             raise AgentFault("The agent said nothing at all.", "IDLE_TIMEOUT")
         return "AGENT_DISCONNECTED" if call.ending else "AUDIO_UPLOAD_PLAYBACK_COMPLETED"
@@ -189,16 +194,20 @@ class Talk:
         floor, record = self._floor, self._record
         self._talk.end_reason, record.verdict, record.why = reason, "fail", why
         since = max((speech.span[0] for speech in floor.ours), default=0)
-        if reason not in ("IDLE_TIMEOUT", "SCRIPT_DIVERGED", "REPETITION_LOOP"):
-            return
         heard = [
             w.confidence for p, words in floor.words.items() if p.end_sample > since for w in words
         ]
-        if any(end > since for _, end in floor.lost(unexpected=True)):
-            record.verdict = "error"
-            record.why = record.tester_fault = f"We lost some audio, so this is in doubt: {why}"
+        if reason in _BY_EAR and any(end > since for _, end in floor.lost(unexpected=True)):
+            self._doubt("We lost some audio")
+        elif reason in _IMPATIENT and floor.longest_wait_s > _TOO_SLOW_S:
+            self._doubt(f"We took {floor.longest_wait_s:.0f} s to answer")
         elif reason == "SCRIPT_DIVERGED" and heard and statistics.median(heard) < _CONFIDENT:
             record.verdict, record.why = "unsure", f"{why} Our engine made little of it."
+
+    def _doubt(self, cause: str) -> None:
+        record = self._record
+        record.verdict = "error"
+        record.why = record.tester_fault = f"{cause}, so this is in doubt: {record.why}"
 
     def _break_off(self, fault: TesterError) -> None:
         floor, record, limit_s = self._floor, self._record, self._tester.timing.max_call_s
@@ -223,6 +232,8 @@ class Talk:
             record.notes.append(
                 f"The agent never asked for {self._image.name}, so it was not sent."
             )
+        if floor.longest_wait_s > _TOO_SLOW_S and not record.tester_fault:
+            record.notes.append(f"We took up to {floor.longest_wait_s:.0f} s to answer.")
         recording = await asyncio.to_thread(self._conclude)
         if recogniser := self._tester.grader.recogniser:
             record.engine, record.model = recogniser.engine, recogniser.model

@@ -78,16 +78,19 @@ def spoken(record):
     return [(turn.role, turn.content.lower()) for turn in record.conversation.turns]
 
 
-async def follows_a_script(bench):
-    """On a rig's line, with the example flow behind it."""
+async def talk_on(bench, moves):
     with contextlib.closing(station_of()) as station:
         tester = await asyncio.to_thread(listening_tester, station, "en")
-    moves = Script([Move("keys", "2", "You've reached support")])
     talk = Talk(bench.line, tester, Speaker(SPEAKER), Part(moves))
     await bench.line.open()
     await talk.run(bench.line.dial(bench.number))
     await bench.line.hang_up()
-    record, _ = await talk.finish()
+    return (await talk.finish())[0]
+
+
+async def follows_a_script(bench):
+    """On a rig's line, with the example flow behind it."""
+    record = await talk_on(bench, Script([Move("keys", "2", "You've reached support")]))
     assert (record.verdict, record.conversation.end_reason) == ("pass", "SCRIPT_COMPLETED"), record
     assert [role for role, _ in spoken(record)] == ["assistant", "user", "assistant"]
     assert [(call.keys, call.nodes[-1]) for call in bench.system.calls] == [("2", "support")]

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 
 import numpy as np
 import pytest
@@ -11,10 +12,11 @@ from dialproof.daemon.service import library
 from dialproof.daemon.store.kinds import AGENTS
 from dialproof.drivers.sim.options import Faults, Habits
 from dialproof.ivr.audio.dtmf import tones
+from dialproof.ivr.talk.callers import Move, Script
 from support.agents import canned, closed_port, completion, launch, results_of
 from support.calls import system
 from support.daemon import running, station_of
-from support.rigs import RIGS, in_loop, side_by_side
+from support.rigs import RIGS, eventually, in_loop, modem_rig, side_by_side
 from support.sim import MENU, edge, end, flow_of, node
 from support.voice import (
     add_cases,
@@ -25,6 +27,7 @@ from support.voice import (
     says,
     script,
     spoken,
+    talk_on,
 )
 from support.walking import EXAMPLE, SPEAKER
 
@@ -152,6 +155,25 @@ def test_nothing_is_dialled_if_the_webhook_fails():
         metadata = {"pre_call_webhook_url": f"http://127.0.0.1:{port}"}
         result, calls = call([presses("2")], metadata=metadata)
     assert (result.verdict, calls) == ("error", [])
+
+
+class SlowScript(Script):
+    """Thinks until the phone system has given up on it, by the line's own clock."""
+
+    async def next_move(self, turns):
+        await eventually(lambda: len(self.system.calls[0].nodes) > 1, 60)
+        return await super().next_move(turns)
+
+
+@pytest.mark.realtime
+@in_loop
+async def test_what_follows_a_slow_answer_of_ours_is_not_blamed_on_the_agent(tmp_path):
+    async with modem_rig(MENU, tmp_path, voice=SPEAKER, speed=2) as bench:
+        moves = SlowScript([Move("keys", "1", SUPPORT)])
+        moves.system = bench.system
+        record = await talk_on(bench, moves)
+    assert (record.verdict, record.conversation.end_reason) == ("error", "SCRIPT_DIVERGED")
+    assert re.match(r"We took \d+ s to answer, so this is in doubt: The script", record.why)
 
 
 @pytest.mark.realtime

@@ -49,7 +49,9 @@ def test_audio_goes_out_at_the_agents_rate(rate):
 
 @pytest.mark.parametrize(("rate", "channels"), [(8000, 1), (16000, 1), (24000, 2), (48000, 2)])
 def test_audio_comes_in_however_it_is_split(rate, channels):
-    decoder = Decoder(SocketSettings(receive_sample_rate_hertz=rate, receive_audio_channels=channels))
+    decoder = Decoder(
+        SocketSettings(receive_sample_rate_hertz=rate, receive_audio_channels=channels)
+    )
     data = np.repeat(tone(rate), channels).tobytes()
     parts = (base64_of(data[at : at + 333]) for at in range(0, len(data), 333))
     pcm = join(decoder.from_json({"type": "audio_chunk", "data": part}) for part in parts)
