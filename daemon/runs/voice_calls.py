@@ -112,7 +112,8 @@ class VoiceCall:
         speaker = Speaker(
             voice,
             1 if persona.voice_volume is None else persona.voice_volume,
-            _background(station, persona),
+            # A recording plays as it is.
+            None if self.job.case.audio_upload_id else _background(station, persona),
             persona.conversation_initiation == "speak_first",
             Patience(**{name: value for name, value in pauses.items() if value}),
         )
