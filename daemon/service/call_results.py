@@ -9,6 +9,7 @@ from pathlib import Path
 from dialproof.daemon.runs.configuration import Configuration, load_configuration
 from dialproof.daemon.runs.queue import status_of
 from dialproof.daemon.runs.station import Station
+from dialproof.daemon.runs.uploaded import NO_TEST_SET
 from dialproof.daemon.service.approvals import present_flow
 from dialproof.daemon.store.approved import ApprovedRecordings
 from dialproof.daemon.store.database import stamp
@@ -23,8 +24,10 @@ from dialproof.daemon.store.runs import (
     Simulation,
     Status,
     attempts_of,
+    counted_attempt,
     outputs_of,
 )
+from dialproof.daemon.store.spans import count_spans
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Plan
@@ -33,6 +36,8 @@ from dialproof.ivr.record.run import RunRecord
 
 # The tester's own words name devices, folders and hosts.
 _PUBLIC_WHY = {"error": "The tester could not finish this call.", "not_run": "It was not dialled."}
+# A metric's own words may quote the agent's spans, which are its inside.
+_BY_SPANS = "Its metrics decided this."
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,7 @@ class CallResult:
     takes: Sequence[Take] = ()
     outputs: Sequence[MetricOutput] = ()
     notes: Sequence[str] = ()
+    is_upload: bool = False
 
     @property
     def is_active(self) -> bool:
@@ -119,7 +125,7 @@ class Reader:
             run.verdict,
             sum(run.statuses.values()),
             run.verdicts,
-            number="" if self.is_public else tested.agent.address,
+            number="" if self.is_public or tested.is_upload else tested.agent.address,
             not_verified=[str(gap) for gap in gaps] if isinstance(gaps, list) else [],
         )
 
@@ -132,12 +138,22 @@ class Reader:
                 s.test_case.input_str,
                 s.status,
                 s.verdict,
-                _PUBLIC_WHY.get(str(s.verdict), s.why) if self.is_public else s.why,
+                self._why(s),
                 _remarks(s),
                 reviews[s.id].overruled_to if s.id in reviews and s.status not in ACTIVE else None,
+                is_upload=s.test_set_id == NO_TEST_SET,
             )
             for s in simulations
         ]
+
+    def _why(self, simulation: Simulation) -> str:
+        if not self.is_public:
+            return simulation.why
+        db, why = self.station.db, simulation.why
+        if why and count_spans(db, simulation.id):
+            attempt = counted_attempt(db, simulation.id)
+            why = why if attempt and attempt.record.why == why else _BY_SPANS
+        return _PUBLIC_WHY.get(str(simulation.verdict), why)
 
     def call(self, simulation: Simulation) -> CallResult:
         """While it is being made again, its earlier result is left out."""
@@ -148,6 +164,7 @@ class Reader:
         takes = [self._take(simulation, attempt) for attempt in attempts_of(db, simulation.id)]
         call = replace(call, language=flow.language_code if flow else "en", takes=takes)
         if self.is_public:
+            outputs = list(map(_without_spans, outputs)) if count_spans(db, call.id) else outputs
             return replace(call, outputs=[_public_output(output, call) for output in outputs])
         notes = (simulation.error_message, simulation.notes)
         return replace(call, outputs=outputs, notes=[n for n in notes if n and n != call.why])
@@ -232,6 +249,14 @@ def _public_record(record: CallRecord) -> CallRecord:
         for call in talk.tool_calls:
             call.result = call.answered_by = None
     return record.model_copy(update=changes)
+
+
+def _without_spans(output: MetricOutput) -> MetricOutput:
+    findings = [
+        f.model_copy(update={"evidence": ""}) if f.type.startswith("tool") else f
+        for f in output.findings
+    ]
+    return output.model_copy(update={"explanation": "", "findings": findings})
 
 
 def _public_output(output: MetricOutput, call: CallResult) -> MetricOutput:

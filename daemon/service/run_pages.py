@@ -1,12 +1,13 @@
 """Runs as a person reads them: a list to search, and one run with a page of its calls."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from dialproof.daemon.runs.uploaded import NO_TEST_SET
 from dialproof.daemon.store import glance
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.filter import parse_filter
-from dialproof.daemon.store.listing import Page, Query, list_runs
+from dialproof.daemon.store.listing import Page, Query, list_runs, list_simulations
 from dialproof.daemon.store.reviews import Review, reviews_of
 from dialproof.daemon.store.run_calls import failures_first
 from dialproof.daemon.store.runs import ACTIVE, MetricOutput, Run, Simulation, get_run, outputs_of
@@ -58,9 +59,16 @@ def find_runs(
     return list_runs(db, Query(" AND ".join(terms), page_token=page_token))
 
 
-def tested_by(db: Database, runs: list[Run]) -> dict[str, glance.Tested]:
+def tested_by(db: Database, runs: Sequence[Run | Simulation]) -> dict[str, glance.Tested]:
     """By the configuration's id."""
     return {key: glance.tested_in(db, key) for key in {run.configuration_id for run in runs}}
+
+
+def uploads_page(
+    db: Database, page_token: str
+) -> tuple[Page[Simulation], dict[str, glance.Tested]]:
+    page = list_simulations(db, Query(f'test_set_id="{NO_TEST_SET}"', page_token=page_token))
+    return page, tested_by(db, page.items)
 
 
 def run_page(db: Database, run_id: str, skip: int = 0) -> RunPage:
@@ -98,6 +106,8 @@ def comparable_with(db: Database, run: Run) -> tuple[list[Run], Run | None]:
 
     That is the same phone system's run before it, or else the newest.
     """
+    if run.source == "upload":
+        return [], None
     same = {"test_set_id": run.test_set_id}
     before = f'create_time<"{run.create_time}"'
     earlier = find_runs(db, {**same, "agent_id": run.agent_id}, before).items

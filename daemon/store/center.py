@@ -12,11 +12,12 @@ from dialproof.daemon.store.kinds import METRICS
 from dialproof.ivr.flow.dialogue import Entry
 from dialproof.ivr.flow.sketch import Draft
 from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE
+from dialproof.ivr.record.trace import TraceSpan
 
 PAGE = 20
 _ENTRIES = TypeAdapter(list[Entry])
 _CALL = "seq, id, create_time, number, user_name, line, draft_id, ending, is_fault, "
-_CALL += "line_seconds, keys, audio, notes"
+_CALL += "line_seconds, keys, audio, notes, agent_id, agent, latencies"
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,15 @@ class PastCall:
     keys: str
     audio: str | None
     notes: list[str]
+    # Of a call to an agent. `number` is then the person's own phone, if that was rung.
+    agent_id: str | None
+    agent: str
+    # In seconds, by the sample at which the answer's entry starts.
+    latencies: dict[int, float]
+
+    @property
+    def title(self) -> str:
+        return f"Call to {self.agent or self.number}"
 
 
 def get_draft(db: Database, target_id: str) -> StoredDraft:
@@ -107,8 +117,8 @@ def targets(db: Database) -> list[Target]:
     ]
 
 
-def begin_call(db: Database, number: str, user_name: str, line: str) -> str:
-    columns = {"number": number, "user_name": user_name, "line": line}
+def begin_call(db: Database, number: str, user_name: str, line: str, **agent: str) -> str:
+    columns = {"number": number, "user_name": user_name, "line": line, **agent}
     db.insert("live_calls", id=(call_id := new_id()), create_time=stamp(), **columns)
     return call_id
 
@@ -144,6 +154,15 @@ def transcript_of(db: Database, call_id: str) -> list[Entry]:
     return _ENTRIES.validate_json(row[0]) if row else []
 
 
+def has_call(db: Database, call_id: str) -> bool:
+    return bool(db.row("SELECT 1 FROM live_calls WHERE id = ?", (call_id,)))
+
+
+def spans_of(db: Database, call_id: str) -> list[TraceSpan]:
+    rows = db.rows("SELECT document FROM live_spans WHERE call_id = ? ORDER BY seq", (call_id,))
+    return [TraceSpan.model_validate_json(text) for (text,) in rows]
+
+
 def erase_call(db: Database, call_id: str) -> list[str]:
     """Returns the recording to remove once that is committed."""
     rows = db.rows("DELETE FROM live_calls WHERE id = ? RETURNING audio", (call_id,))
@@ -159,4 +178,6 @@ def is_live_recording(db: Database, audio: str) -> bool:
 
 
 def _past(row: sqlite3.Row) -> PastCall:
-    return PastCall(**{**row, "is_fault": bool(row["is_fault"]), "notes": json.loads(row["notes"])})
+    latencies = {int(start): seconds for start, seconds in json.loads(row["latencies"]).items()}
+    read = {"is_fault": bool(row["is_fault"]), "notes": json.loads(row["notes"])}
+    return PastCall(**{**row, **read, "latencies": latencies})

@@ -24,7 +24,7 @@ class Page(HTMLParser):
             return
         if tag == "input" and attributes["type"] == "checkbox":
             self.fields.setdefault(name, []).extend([value] * ("checked" in attributes))
-        elif tag == "input":
+        elif tag == "input" and attributes["type"] != "file":
             self.fields[name] = value
         elif tag == "textarea":
             self._into = self.fields, name

@@ -1,7 +1,8 @@
 """One request to the site, read whole, and the ways to answer it."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -15,6 +16,7 @@ from dialproof.daemon.service.daemon import Daemon
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.errors import Invalid
 from dialproof.daemon.store.users import User
+from dialproof.web.site.posted import File
 from dialproof.web.site.render import render
 
 # Every visitor has a token. Logging in replaces it with one that the store knows.
@@ -30,6 +32,7 @@ class Ask:
     token: str
     user: User | None
     form: MultiDictProxy[str]
+    files: Mapping[str, File] = field(default_factory=dict)
 
     @property
     def station(self) -> Station:
@@ -106,6 +109,6 @@ def own_path(path: str) -> str:
 def errors_of(exc: Exception) -> dict[str, str]:
     """For the form macros: each field's fault, with any that names no field under ""."""
     errors: dict[str, str] = {}
-    for field, text in exc.details if isinstance(exc, Invalid) else [("", str(exc))]:
-        errors[field] = f"{errors.get(field, '')} {text}".strip()
+    for name, text in exc.details if isinstance(exc, Invalid) else [("", str(exc))]:
+        errors[name] = f"{errors.get(name, '')} {text}".strip()
     return errors

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from dialproof.daemon.service.call_results import CallResult, Take
 from dialproof.daemon.store.results import read_heard
+from dialproof.drivers.audiofile import read_audio
 from dialproof.ivr.audio.pcm import RATE, Pcm
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.grading.fix import Fix, fix_of
-from dialproof.ivr.record.call import Input, Visit
+from dialproof.ivr.record.call import Input, Span, Visit
 from dialproof.ivr.record.steps import steps_of
 from dialproof.ivr.text.expected import Expected, Word
 from dialproof.ivr.text.marking import places, real_differences
@@ -40,7 +41,22 @@ class TakeView:
     waveform: Waveform | None
     # An address, or in a report "#" and the id of the element that holds the audio.
     source: str | None
+    # The caller's side of a conversation.
+    ours: Waveform | None = None
     rate = RATE
+
+    @property
+    def overlaps(self) -> list[Span]:
+        """Where the agent's sound lies within a turn of the caller's."""
+        talk, sounds = self.take.record.conversation, self.take.record.sounds
+        turns = [turn for turn in (talk.turns if talk else ()) if turn.role == "user"]
+        shared = (
+            (max(start, turn.start_sample), min(end, turn.end_sample))
+            for turn in turns
+            for start, end in sounds
+            if start < turn.end_sample and turn.start_sample < end
+        )
+        return [(start, end) for start, end in shared if start < end]
 
     @property
     def first_doubt(self) -> Step | None:
@@ -79,7 +95,14 @@ def view_of(
         )
     if heard is None:
         return TakeView(take, steps, None, None)
-    return TakeView(take, steps, Waveform(heard), source)
+    return TakeView(take, steps, Waveform(heard), source, _callers_side(take))
+
+
+def _callers_side(take: Take) -> Waveform | None:
+    with contextlib.suppress(InputError):
+        if take.record.conversation and take.audio and (pcm := read_audio(take.audio, 1)).any():
+            return Waveform(pcm)
+    return None
 
 
 def _expected(visit: Visit, language: str) -> list[tuple[str, str]]:

@@ -1,5 +1,7 @@
 """What stands before every page: the login, the role, the CSRF check, and errors as pages."""
 
+import contextlib
+import functools
 import hmac
 import inspect
 import logging
@@ -16,6 +18,7 @@ from dialproof.daemon.store.errors import NotFound
 from dialproof.daemon.store.users import LOGIN_LASTS, logged_in, new_token
 from dialproof.ivr.errors import DialproofError, InputError
 from dialproof.web.site.ask import TOKEN_COOKIE, Ask
+from dialproof.web.site.posted import Posted
 from dialproof.web.site.routes import Route
 
 _LOG = logging.getLogger(__name__)
@@ -35,9 +38,10 @@ async def answer(daemon: Daemon, route: Route, request: web.Request) -> web.Stre
     sent = request.cookies.get(TOKEN_COOKIE, "")
     token = sent if re.fullmatch(r"[\w-]{43}", sent, re.ASCII) else new_token()
     ask = Ask(request, daemon, token, None, MultiDictProxy(MultiDict()))
+    cleanup = contextlib.ExitStack()
     try:
         ask = replace(ask, user=await daemon.do(logged_in, ask.db, token))
-        ask = await _admit(ask, route)
+        ask = await _admit(ask, route, cleanup)
         is_async = inspect.iscoroutinefunction(route.handler)
         work, writes = route.handler, route.method == "POST"
         result = work(ask) if is_async else await daemon.do(work, ask, writes=writes)
@@ -46,6 +50,8 @@ async def answer(daemon: Daemon, route: Route, request: web.Request) -> web.Stre
         raise
     except Exception as exc:
         response = await daemon.do(_trouble, ask, exc)
+    finally:
+        cleanup.close()
     if token != sent and not response.prepared and TOKEN_COOKIE not in response.cookies:
         set_token(ask, response, token)
     return response
@@ -62,31 +68,41 @@ def set_token(ask: Ask, response: web.StreamResponse, token: str) -> None:
     )
 
 
-async def _admit(ask: Ask, route: Route) -> Ask:
+async def _admit(ask: Ask, route: Route, cleanup: contextlib.ExitStack) -> Ask:
     if route.access != "anyone" and ask.user is None:
         raise Refused(401, "You are logged out. Log in again in another tab, then try once more.")
     if route.access == "operator" and not ask.may_change:
         raise Refused(403, "Only an operator may do this, and you are a viewer.")
     if route.method == "POST":
-        ask = replace(ask, form=await _form(ask))
+        ask = await _with_form(ask, cleanup)
     elif "Upgrade" not in ask.request.headers:
         return ask
     # Any site may open a WebSocket to us with the visitor's cookie, so it needs the check too.
-    given = ask.form.get("csrf") or ask.query.get("csrf", "")
-    if not hmac.compare_digest(given.encode(errors="replace"), ask.csrf.encode()):
-        raise Refused(403, "The page was out of date. Go back, reload it, and try again.")
+    _check_token(ask, ask.form.get("csrf") or ask.query.get("csrf", ""))
     return ask
 
 
-async def _form(ask: Ask) -> MultiDictProxy[str]:
+def _check_token(ask: Ask, given: str) -> None:
+    if not hmac.compare_digest(given.encode(errors="replace"), ask.csrf.encode()):
+        raise Refused(403, "The page was out of date. Go back, reload it, and try again.")
+
+
+async def _with_form(ask: Ask, cleanup: contextlib.ExitStack) -> Ask:
     limit = MAX_FORM_BYTES if ask.may_change else _MAX_STRANGER_BYTES
+    posted = Posted(ask.station.data_dir, cleanup)
     try:
-        body = await ask.request.clone(client_max_size=limit).read()
-        text = body.decode(errors="replace")
-        pairs = await ask.daemon.do(lambda: parse_qsl(text, True, max_num_fields=_MAX_FIELDS))
+        if ask.may_change and ask.request.content_type == "multipart/form-data":
+            await posted.read(ask.request, limit, _MAX_FIELDS, functools.partial(_check_token, ask))
+        else:
+            body = await ask.request.clone(client_max_size=limit).read()
+            text = body.decode(errors="replace")
+            posted.texts = await ask.daemon.do(
+                lambda: parse_qsl(text, True, max_num_fields=_MAX_FIELDS)
+            )
     except (web.HTTPRequestEntityTooLarge, ValueError):
         raise Refused(413, f"A form takes {limit:,} bytes in {_MAX_FIELDS:,} fields.") from None
-    return MultiDictProxy(MultiDict((name, value.replace("\r\n", "\n")) for name, value in pairs))
+    form = MultiDict((name, value.replace("\r\n", "\n")) for name, value in posted.texts)
+    return replace(ask, form=MultiDictProxy(form), files=posted.files)
 
 
 def _trouble(ask: Ask, exc: Exception) -> web.Response:

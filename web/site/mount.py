@@ -16,6 +16,7 @@ from dialproof.web.site.pages import (
     center,
     chats,
     compare,
+    conversations,
     export,
     flows,
     launch,
@@ -29,12 +30,15 @@ from dialproof.web.site.pages import (
     setup_alerts,
     sharing,
     status,
+    trace,
 )
 from dialproof.web.site.routes import Route
 
 ROUTES: list[Route] = [
     *login.routes.table,
     *calls.routes.table,
+    *trace.routes.table,
+    *conversations.routes.table,
     *review.routes.table,
     *sharing.routes.table,
     *overview.routes.table,

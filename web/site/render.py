@@ -43,6 +43,10 @@ def percent(share: float | None) -> str:
     return f"{min(max(rounded, 1), 99) if 0 < share < 1 else rounded} %"
 
 
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:,.0f} ms"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
@@ -55,7 +59,9 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(duration=duration, when=when, percent=percent, counted=counted)
+_TEMPLATES.filters.update(
+    duration=duration, milliseconds=milliseconds, when=when, percent=percent, counted=counted
+)
 
 
 def render(template: str, /, **values: Any) -> str:

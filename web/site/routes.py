@@ -30,7 +30,7 @@ class Routes:
         return self._adding("GET", path, access)
 
     def post(self, path: str, access: Access = "operator") -> Callable[[H], H]:
-        """The body is a URL-encoded form with the visitor's `csrf` field."""
+        """The body is a form with the visitor's `csrf` field. An operator's may carry files."""
         return self._adding("POST", path, access)
 
     def _adding(self, method: str, path: str, access: Access) -> Callable[[H], H]:

@@ -1,18 +1,19 @@
-"""Phone systems, their mutations, and personas."""
+"""Phone systems and their mutations."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from dialproof.daemon.runs.station import Station
-from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS, PERSONAS
-from dialproof.daemon.store.resources import CHAT, number_fields
-from dialproof.web.site.forms.chat import CHAT_SECTIONS
+from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS, TEST_SETS
+from dialproof.daemon.store.resources import CHAT, PHONE, SOCKET, number_fields
+from dialproof.web.site.forms.chat import CHAT_ADDRESS, CHAT_API
 from dialproof.web.site.forms.common import DESCRIPTION, NAME, TAGS, flows, stored, zone
 from dialproof.web.site.forms.controls import (
     Check,
     Choice,
     Choices,
+    Credential,
     Data,
     Lines,
     Number,
@@ -25,10 +26,11 @@ from dialproof.web.site.forms.controls import (
     place,
 )
 from dialproof.web.site.forms.form import Form, Section
+from dialproof.web.site.forms.voice import SOCKET_ADDRESS, SOCKET_SECTIONS, TRACES
 
 _HOURS = "metadata.opening_hours"
 _OVER = "config_overrides."
-_PHONE = "model_type", ("MODEL_TYPE_VOICE",)
+_PHONE = "model_type", (PHONE,)
 
 
 def _number(prefix: str, hint: str) -> Text:
@@ -88,28 +90,57 @@ AGENT = Form(
     AGENTS,
     "/setup/agents",
     "phone system",
-    "What to dial or chat with, and when it is open. The API calls it an agent.",
+    "A menu or an agent: how to reach it, and when it is open. The API calls it an agent.",
     [
         Section(
             "",
             [
                 NAME,
                 Choice(
-                    "model_type", "Reached by", options=[(_PHONE[1][0], "Phone"), (CHAT, "Chat")]
+                    "model_type",
+                    "Reached by",
+                    options=[(PHONE, "Phone"), (SOCKET, "Voice over WebSocket"), (CHAT, "Chat")],
                 ),
                 replace(_number("", "As you would dial it, or a sip: address."), when=_PHONE),
                 TAGS,
             ],
         ),
-        *CHAT_SECTIONS,
+        CHAT_ADDRESS,
+        SOCKET_ADDRESS,
+        Section(
+            "Credentials",
+            [
+                Credential(
+                    "metadata.authorization_header",
+                    "Authorization",
+                    "Such as Bearer {{secret.agent_shop}}, which keeps the key out of the store.",
+                ),
+                Credential("metadata.custom_headers", "Other headers", "As a JSON object."),
+            ],
+            ("model_type", (CHAT, SOCKET)),
+        ),
+        CHAT_API,
+        *SOCKET_SECTIONS,
         Section(
             "Calls",
             [
-                Choices("metadata.lines", "Lines", "With none ticked, any line.", options=_lines),
+                Choices(
+                    "metadata.lines",
+                    "Lines",
+                    "With none ticked, any line.",
+                    options=_lines,
+                    when=_PHONE,
+                ),
                 Text("metadata.model", "Speech model", "A name or folder. Empty is the setting."),
-                Check("metadata.fast", "Fast", "Hear a long prompt once, then type ahead."),
+                Text("language", "Language", "Of an agent, such as en. A flow has its own."),
+                Check(
+                    "metadata.fast",
+                    "Fast",
+                    "Hear a long prompt once, then type ahead.",
+                    when=_PHONE,
+                ),
             ],
-            _PHONE,
+            ("model_type", (PHONE, SOCKET)),
         ),
         Section(
             "What is tested",
@@ -129,8 +160,16 @@ AGENT = Form(
                     "For runs that name none. A test set's own flow always applies.",
                     options=stored(METRICS),
                 ),
+                Choices(
+                    "test_set_ids",
+                    "Attached test sets",
+                    "A set with images runs only once it is attached to a WebSocket agent.",
+                    options=stored(TEST_SETS),
+                    when=("model_type", (CHAT, SOCKET)),
+                ),
             ],
         ),
+        TRACES,
         Section(
             "Opening hours",
             [
@@ -148,8 +187,10 @@ AGENT = Form(
         _OPENING_HOURS,
     ],
     {
-        "Number": lambda _, agent: agent.fields.address or "None yet",
-        "Lines": lambda _, agent: ", ".join(agent.fields.metadata.lines) or "Any",
+        "Number or address": lambda _, agent: agent.fields.address or "None yet",
+        "Lines": lambda _, agent: (
+            ", ".join(agent.fields.metadata.lines) or "Any" if agent.fields.is_phone else "–"
+        ),
         "Tags": lambda _, agent: ", ".join(agent.fields.tags),
     },
 )
@@ -165,6 +206,7 @@ MUTATION = Form(
             [
                 _number(_OVER, ""),
                 Text(f"{_OVER}metadata.chat_endpoint", "Chat address"),
+                Text(f"{_OVER}metadata.endpoint", "Socket address"),
                 Paragraph(f"{_OVER}prompt", "Prompt"),
                 Text(f"{_OVER}metadata.model", "Speech model"),
                 Choice(
@@ -189,44 +231,4 @@ MUTATION = Form(
         "Description": lambda _, mutation: mutation.fields.description,
     },
     parent=AGENT,
-)
-PERSONA = Form(
-    PERSONAS,
-    "/setup/personas",
-    "persona",
-    "A caller. It has no effect on a menu's calls, and one is made when needed.",
-    [
-        Section("", [Text("name", "Name"), TAGS, Paragraph("persona_prompt", "Who is calling")]),
-        Section(
-            "Voice",
-            [
-                Text("voice_name", "Voice"),
-                Text("language_code", "Language", "Such as en-US."),
-                Number("voice_speed", "Speed", "From 0.25 to 2."),
-                Number("voice_volume", "Volume", "From 0 to 2."),
-                Text("background_sound", "Background sound"),
-                Number("background_sound_volume", "Background volume", "From 0 to 2."),
-            ],
-        ),
-        Section(
-            "Turns",
-            [
-                Choice(
-                    "conversation_initiation",
-                    "Who speaks first",
-                    options=[
-                        (None, "Not set"),
-                        ("speak_first", "The caller"),
-                        ("wait_for_user", "The phone system"),
-                    ],
-                ),
-                Number("wait_seconds", "Pause before speaking", "From 0.1 to 2 seconds."),
-                Number("hold_music_timeout_seconds", "Patience on hold", "From 5 to 300 seconds."),
-            ],
-        ),
-    ],
-    {
-        "Voice": lambda _, persona: persona.fields.voice_name,
-        "Language": lambda _, persona: persona.fields.language_code,
-    },
 )

@@ -1,7 +1,8 @@
 """Every form."""
 
-from dialproof.web.site.forms.agents import AGENT, MUTATION, PERSONA
+from dialproof.web.site.forms.agents import AGENT, MUTATION
 from dialproof.web.site.forms.metrics import GRAPH, METRIC, RULE
+from dialproof.web.site.forms.personas import PERSONA
 from dialproof.web.site.forms.schedules import SCHEDULE
 from dialproof.web.site.forms.testing import CASE, TEMPLATE, TEST_SET
 

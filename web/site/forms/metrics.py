@@ -17,6 +17,8 @@ from dialproof.ivr.metrics.definition import (
     IVR_FLOW_ADHERENCE,
     MEASUREMENTS,
     NUMERICAL,
+    UPLOAD_WER,
+    WER,
     Metric,
 )
 from dialproof.web.site.forms.common import (
@@ -52,12 +54,19 @@ _TYPES = {
     CATEGORICAL: "Judge: a category",
     NUMERICAL: "Judge: a number",
     COMPOSITE: "Judge: several criteria",
+    WER: "Word error rate",
+    UPLOAD_WER: "Word error rate of a recording",
     IVR_FLOW_ADHERENCE: "IVR Flow Adherence",
 }
 _ENDS = {
-    "SCRIPT_COMPLETED": "Reached the end of its path",
-    "SCRIPT_DIVERGED": "Ended at a wrong prompt",
-    "AGENT_DISCONNECTED": "Was hung up early",
+    "SCRIPT_COMPLETED": "Reached the end of its path or script",
+    "SCRIPT_DIVERGED": "Ended at a wrong prompt or reply",
+    "AUDIO_UPLOAD_PLAYBACK_COMPLETED": "Played its recording to the end",
+    "PERSONA_DISCONNECTED": "Was ended by the caller",
+    "AGENT_DISCONNECTED": "Was hung up on",
+    "AGENT_END_CUE": "Was ended by a chat agent",
+    "REPETITION_LOOP": "Went round in a loop",
+    "PIPELINE_ERROR": "Broke off",
     "IDLE_TIMEOUT": "Met silence",
     "DURATION_LIMIT": "Reached the time limit",
 }
@@ -232,9 +241,22 @@ METRIC = Form(
             about="Without a language model, set under [llm] in the settings, it is skipped.",
         ),
         Section(
+            "Word error rate",
+            [],
+            _of_type(WER),
+            about="From 0 to 1: what the agent heard, from its stt spans, against what we said.",
+        ),
+        Section(
+            "Word error rate",
+            [],
+            _of_type(UPLOAD_WER),
+            about="From 0 to 1: what the agent heard, from its stt spans, against the ground "
+            "truth of the test case's recording.",
+        ),
+        Section(
             "Target",
             condition("target_condition", "Passes if the value is", "anything"),
-            _of_type(_MEASURE, _PAUSES, CATEGORICAL, NUMERICAL, COMPOSITE),
+            _of_type(_MEASURE, _PAUSES, CATEGORICAL, NUMERICAL, COMPOSITE, WER, UPLOAD_WER),
         ),
     ],
     {

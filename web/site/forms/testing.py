@@ -20,10 +20,12 @@ from dialproof.daemon.store.kinds import (
     TEMPLATES,
     TEST_CASES,
     TEST_SETS,
+    Stored,
 )
 from dialproof.daemon.store.listing import count_resources
-from dialproof.daemon.store.resources import ScriptTurn, Severity
+from dialproof.daemon.store.resources import ScriptTurn, Severity, TestCase
 from dialproof.ivr.metrics.assertion import Assertion
+from dialproof.web.site.forms.attachments import Attachment
 from dialproof.web.site.forms.common import DESCRIPTION, NAME, TAGS, flows, names, stored
 from dialproof.web.site.forms.controls import (
     Check,
@@ -46,9 +48,35 @@ def _turns(data: Data) -> list[str]:
 
 
 def _put_turns(data: Data, values: Mapping[str, Any]) -> None:
-    data["script_turns"] = [read_turn(text) for text in values["script_turns"] or ()]
+    # A line cannot show all of a turn, so one that is left alone stays as it is stored.
+    kept = dict(zip(_turns(data), data["script_turns"], strict=True))
+    data["script_turns"] = [kept.get(t) or read_turn(t) for t in values["script_turns"] or ()]
     if data["script_turns"]:
         data["input_type"] = "SCRIPT"
+
+
+def _put_recording(data: Data, values: Mapping[str, Any]) -> None:
+    data["audio_upload_id"] = values["audio_upload_id"]
+    if data["audio_upload_id"] and not data["script_turns"]:
+        data["input_type"] = "AUDIO"
+
+
+def _put_image(data: Data, values: Mapping[str, Any]) -> None:
+    """A cue with no image is refused, rather than dropped."""
+    image = {key: values[f"image.{key}"] for key in ("upload_id", "name", "cue")}
+    data["image"] = image if any(image.values()) else None
+
+
+def _put_image_file(data: Data, values: Mapping[str, Any]) -> None:
+    """Its name and cue go when it does."""
+    _put_image(data, values)
+    data["image"] = data["image"] if values["image.upload_id"] else None
+
+
+def _caller(_: Station, case: Stored[TestCase]) -> str:
+    lines = ", ".join(map(turn_text, case.fields.script_turns))
+    said = "A recording" if case.fields.audio_upload_id else lines or "None"
+    return said + ", with an image" * bool(case.fields.image)
 
 
 class _Assertions(Lines):
@@ -59,10 +87,18 @@ class _Assertions(Lines):
         return [read_assertion(text) for text in super().read(typed, old) or ()] or None
 
 
+ASSERTION_LINES = _Assertions(
+    "assertions",
+    "Assertions",
+    "One to a line: assistant_contains TEXT, assistant_not_contains TEXT, "
+    "tool_called TOOL, tool_not_called TOOL, tool_argument_equals TOOL PATH VALUE, "
+    "minimum_turns N, maximum_latency_ms N or llm_rubric RUBRIC.",
+)
 _TYPES: Options = [
     ("SCRIPT", "Script"),
     ("SCENARIO", "Scenario, played by a language model"),
     ("TRANSCRIPT", "Transcript, followed by a language model"),
+    ("AUDIO", "A recording of the caller"),
 ]
 _SEVERITIES: Options = [(None, "Not set"), *((s, s.capitalize()) for s in get_args(Severity))]
 
@@ -122,7 +158,9 @@ CASE = Form(
                     "script_turns",
                     "Script",
                     "One turn to a line: keys such as 1 or 4321#, words to say, a secret's name as "
-                    '<pin>, or the word wait to give no input. To say a number, quote it: "1".',
+                    '<pin>, or the word wait to give no input. To say a number, quote it: "1". '
+                    "For an agent, add the reply that should come: Where is my order? => "
+                    "What is your order number?",
                     get=_turns,
                     put=_put_turns,
                 ),
@@ -132,20 +170,58 @@ CASE = Form(
                     "The ids that the script must lead through, one to a line. "
                     "Empty is wherever the flow takes it.",
                 ),
+                Check(
+                    "detects_divergence",
+                    "End the call early if a voice agent loops or goes off track",
+                    "A missing expected reply always ends it.",
+                ),
                 DESCRIPTION,
                 Paragraph("user_notes", "Notes", only_if_set=True),
             ],
         ),
         Section(
+            "Recording",
+            [
+                Attachment(
+                    "audio_upload_id",
+                    "The caller's recording",
+                    "WAV or MP3. The agent then gets 30 s to finish.",
+                    put=_put_recording,
+                ),
+                Paragraph(
+                    "ground_truth_transcript",
+                    "Ground truth",
+                    "What it really says, for the word error rate of the agent's recognition.",
+                ),
+            ],
+            about="It is played to a voice agent as it is, in place of a script.",
+        ),
+        Section(
+            "Image",
+            [
+                Attachment(
+                    "image.upload_id",
+                    "Image",
+                    "PNG, JPEG, GIF or WebP, up to 8 MB.",
+                    put=_put_image_file,
+                    kind="image",
+                    named_in="image.name",
+                ),
+                Text(
+                    "image.cue",
+                    "Cue",
+                    "The words that ask for it. Empty is any request for a picture.",
+                    put=_put_image,
+                ),
+                Text("image.name", "Sent as", "A new file's own name.", put=_put_image),
+            ],
+            about="It is sent when a WebSocket agent asks for it. The agent needs an image "
+            "template, and this test set attached.",
+        ),
+        Section(
             "Eval",
             [
-                _Assertions(
-                    "assertions",
-                    "Assertions",
-                    "One to a line: assistant_contains TEXT, assistant_not_contains TEXT, "
-                    "tool_called TOOL, tool_not_called TOOL, tool_argument_equals TOOL PATH VALUE, "
-                    "minimum_turns N, maximum_latency_ms N or llm_rubric RUBRIC.",
-                ),
+                ASSERTION_LINES,
                 Lines("expected_behaviors", "Expected behaviours", "One to a line, for a judge."),
                 Pairs("attributes", "Variables", "For {{name}}: name = value, one to a line."),
                 Pairs("mock_tool_results", "Mocked tools", "tool = its result, one to a line."),
@@ -156,7 +232,7 @@ CASE = Form(
         ),
     ],
     {
-        "Script": lambda _, case: ", ".join(map(turn_text, case.fields.script_turns)) or "None",
+        "Script": _caller,
         "Checks": lambda _, case: str(
             len([*case.fields.assertions, *case.fields.expected_behaviors]) or ""
         ),

@@ -6,6 +6,7 @@ from pathlib import Path
 from aiohttp import web
 
 from dialproof.daemon.runs.resimulate import resimulate
+from dialproof.daemon.runs.uploaded import NO_ID
 from dialproof.daemon.service import call_actions, reviewing
 from dialproof.daemon.service.call_results import Reader, recording_of
 from dialproof.daemon.service.wording import take_wording
@@ -14,7 +15,9 @@ from dialproof.daemon.store.errors import Invalid, NotFound, NotNow
 from dialproof.daemon.store.kinds import METRICS
 from dialproof.daemon.store.run_calls import place_of
 from dialproof.daemon.store.runs import counted_attempt, get_run, get_simulation
+from dialproof.daemon.store.spans import spans_of
 from dialproof.daemon.store.status import read_status
+from dialproof.ivr.record.trace import tool_calls_in
 from dialproof.web.site.ask import Ask, errors_of
 from dialproof.web.site.call_view import chosen_take, heard_in, source_of, view_of
 from dialproof.web.site.routes import Routes
@@ -31,7 +34,7 @@ def call_page(ask: Ask, errors: Mapping[str, str] | None = None) -> web.Response
         call, run = reader.call(simulation), get_run(db, simulation.run_id)
         attempt = counted_attempt(db, simulation.id)
         review = reviews.reviews_of(db, [call.id]).get(call.id, reviews.Review())
-        tested = reader.tested(simulation)
+        tested, spans = reader.tested(simulation), spans_of(db, simulation.id)
     flow_id = tested.flow_metric(simulation.hours or "open")[0] if tested.flow_metric_id else ""
     view, offers, has_flow = None, call_actions.Offers(), bool(METRICS.find(db, flow_id))
     if take := chosen_take(call, ask.query.get("attempt")):
@@ -49,7 +52,10 @@ def call_page(ask: Ask, errors: Mapping[str, str] | None = None) -> web.Response
         offers=offers,
         run=run,
         tested=tested,
-        variables=simulation.test_case.attributes,
+        span_count=len(spans),
+        tools=tool_calls_in(spans),
+        has_agent=simulation.agent_id != NO_ID,
+        case=simulation.test_case,
         flow_id=flow_id if has_flow else None,
         place=place_of(db, simulation),
         line=next(iter(lines), None),

@@ -1,5 +1,6 @@
 """Launching a run, from a template or by hand, once or on a schedule."""
 
+import re
 from typing import Any
 
 from aiohttp import web
@@ -10,7 +11,15 @@ from dialproof.daemon.service import launching
 from dialproof.daemon.service.names import built_in
 from dialproof.daemon.store.errors import Invalid
 from dialproof.daemon.store.glance import metric_names
-from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS, PERSONAS, TEMPLATES, TEST_SETS
+from dialproof.daemon.store.kinds import (
+    AGENTS,
+    METRICS,
+    MUTATIONS,
+    PERSONAS,
+    TEMPLATES,
+    TEST_CASES,
+    TEST_SETS,
+)
 from dialproof.daemon.store.schedules import Schedule
 from dialproof.ivr.errors import InputError
 from dialproof.web.site.ask import Ask, errors_of
@@ -49,7 +58,7 @@ def launch(ask: Ask) -> web.Response:
             is_now = not planned or "now" in ask.form
             runs = launching.launch(station, order, ask.name) if is_now else []
     except InputError as exc:
-        return _form(ask, ask.form, _by_field(exc))
+        return _form(ask, ask.form, _by_field(ask, exc))
     if len(runs) > 1:
         return ask.redirect("/runs", f"{len(runs)} runs are queued. {notice}", is_bad=not fits)
     return ask.redirect(f"/runs/{runs[0].id}" if runs else "/", notice, is_bad=not fits)
@@ -84,13 +93,23 @@ def _plan(ask: Ask, order: launching.Order) -> tuple[Schedule, Estimate, int | N
     return launching.plan(ask.station, order, when, rotate="rotate" in ask.form)
 
 
-def _by_field(exc: InputError) -> dict[str, str]:
+def _with_names(ask: Ask, text: str) -> str:
+    """No page shows a test case's id."""
+
+    def named(found: re.Match[str]) -> str:
+        case = TEST_CASES.find(ask.db, found[1])
+        return f"Test case “{case.fields.input_str[:60]}”" if case else found[0]
+
+    return re.sub(r"Test case (\w{22})", named, text)
+
+
+def _by_field(ask: Ask, exc: InputError) -> dict[str, str]:
     """A run has one of what a template has several of, and the form goes by the template."""
     errors = {}
     for path, text in errors_of(exc).items():
         name = path.split(".")[0]
         name = f"{name}s" if f"{name}s" in _LISTS else name
-        errors["every" if name == "schedule_expression" else name] = text
+        errors["every" if name == "schedule_expression" else name] = _with_names(ask, text)
     return errors
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from aiohttp import web
 
+from dialproof.daemon.runs.uploaded import NO_ID
 from dialproof.daemon.store import series
 from dialproof.daemon.store.errors import parse
 from dialproof.daemon.store.graphs import GRAPHS, Graph, Scope
@@ -110,5 +111,5 @@ def overview(ask: Ask) -> web.Response:
         page=page,
         figures=figures,
         reviews=reviews,
-        agents={agent.id: agent.fields.display_name for agent in AGENTS.all(db)},
+        agents={NO_ID: "Uploads"} | {a.id: a.fields.display_name for a in AGENTS.all(db)},
     )

@@ -14,10 +14,12 @@ from dialproof.daemon.store.errors import Invalid, NotFound
 from dialproof.daemon.store.keys import list_keys
 from dialproof.daemon.store.kinds import SCHEDULES, Stored
 from dialproof.daemon.store.listing import Query, count_resources, list_resources
+from dialproof.daemon.store.uploads import content_of, get_upload
 from dialproof.daemon.store.users import list_users
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.metrics.definition import BUILT_IN
 from dialproof.web.site.ask import Ask
+from dialproof.web.site.forms.attachments import take_files
 from dialproof.web.site.forms.catalogue import FORMS, LISTED
 from dialproof.web.site.forms.controls import Data, Text, Typed
 from dialproof.web.site.forms.form import Filled, Form, holds
@@ -95,7 +97,7 @@ def offered(ask: Ask, control: Text, typed: Typed) -> list[tuple[str, str]]:
     options = {"" if k is None else str(k): label for k, label in control.offered(ask.station)}
     if control.widget in ("select", "checkboxes"):
         for key in typed if isinstance(typed, list) else [typed]:
-            options.setdefault(key, f"{key} (gone)" if callable(control.options) else key)
+            options.setdefault(key, f"{key} (not here)" if callable(control.options) else key)
     return list(options.items())
 
 
@@ -124,10 +126,14 @@ def _show(
 
 def _save(form: Form, ask: Ask) -> web.Response:
     typed: Filled | None = None
+    chosen = form.applying(form.sent(_subject(form, ask)[1], ask.form, is_new=False))
+    attached, faults = take_files(ask, chosen)
     try:
         with ask.db.write():
             item, data = _subject(form, ask)
-            typed = form.sent(data, ask.form, is_new=item is None)
+            typed = {**form.sent(data, ask.form, is_new=item is None), **attached}
+            if faults:
+                raise Invalid(*faults)
             if item and ask.form.get("edition", item.update_time) != item.update_time:
                 text = "It was changed after you opened this form. Save again to overwrite that."
                 raise Invalid(("", text))
@@ -163,6 +169,12 @@ def _delete(form: Form, ask: Ask) -> web.Response:
     address = _crumbs(form, ask, data)[-1][1]
     library.delete(ask.station, form.kind, ask.match["id"])
     return ask.redirect(address, f"The {form.noun} is deleted.")
+
+
+@routes.get("/uploads/{id}")
+def upload(ask: Ask) -> web.Response:
+    found = get_upload(ask.db, ask.match["id"], "", "")
+    return web.Response(body=content_of(ask.db, found.id), content_type=found.media_type)
 
 
 @routes.post("/setup/schedules/{id}/change")

@@ -19,13 +19,13 @@ async function bytesOf(source) {
 }
 
 // An audio element cannot stop at the end of a word, so the recording is decoded whole.
-async function soundOf(source) {
+async function soundOf(source, ourGain) {
   if (loaded.source === source) return loaded.sound;
   const both = await context.decodeAudioData(await bytesOf(source));
   const sound = context.createBuffer(1, both.length, both.sampleRate);
   const [mixed, theirs] = [sound.getChannelData(0), both.getChannelData(0)];
   const ours = both.numberOfChannels > 1 ? both.getChannelData(1) : [];
-  theirs.forEach((sample, at) => (mixed[at] = sample + OUR_KEYS_GAIN * (ours[at] ?? 0)));
+  theirs.forEach((sample, at) => (mixed[at] = sample + ourGain * (ours[at] ?? 0)));
   loaded = { source, sound };
   return sound;
 }
@@ -64,7 +64,7 @@ async function play(button, start, end) {
   try {
     context ??= new AudioContext({ sampleRate: RATE });
     context.resume();
-    const buffer = await soundOf(button.dataset.source ?? player.dataset.player);
+    const buffer = await soundOf(button.dataset.source ?? player.dataset.player, "both" in player.dataset ? 1 : OUR_KEYS_GAIN);
     if (playing !== own) return;
     const length = Math.max(Math.min(end ?? Infinity, buffer.duration) - start, 0);
     own.node = new AudioBufferSourceNode(context, { buffer });
@@ -93,7 +93,7 @@ function position(wave) {
 function toggle(button) {
   if (playing?.button === button && button.hasAttribute("aria-pressed")) return stop();
   if (button.dataset.source) return play(button, 0);
-  if (button.dataset.start) return play(button, +button.dataset.start, +button.dataset.end);
+  if (button.dataset.start) return play(button, +button.dataset.start, +(button.dataset.end ?? Infinity));
   const [now, length] = position(button.closest("[data-player]").querySelector(".wave"));
   return play(button, now < length - 0.2 ? now : 0);
 }

@@ -1,4 +1,4 @@
-// Files for the import page and the generator. Forms here are URL-encoded, so a script reads them.
+// Files for the import page and the generator. A script reads them, to show them first.
 import { ask } from "./site.js";
 
 const byId = (id) => document.getElementById(id);

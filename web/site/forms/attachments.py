@@ -1,0 +1,53 @@
+"""The control for a recording or an image."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.store.uploads import add_upload, get_upload
+from dialproof.ivr.errors import InputError
+from dialproof.web.site.ask import Ask
+from dialproof.web.site.forms.controls import Text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attachment(Text):
+    """Its text is an upload's id, so a form that is refused keeps the file as it keeps the rest."""
+
+    kind: Literal["audio", "image"] = "audio"
+    # The control that takes the name of a new file.
+    named_in: str | None = None
+
+    widget: ClassVar[str] = "file"
+
+    def taken(self, ask: Ask) -> dict[str, str]:
+        """Stores a file that was chosen. Returns the texts that change. Raises Invalid."""
+        if (file := ask.files.get(f"{self.name}.file")) is None:
+            return {self.name: ""} if f"{self.name}.remove" in ask.form else {}
+        try:
+            if full := ask.station.disk_fault():
+                raise InputError(f"Nothing can be uploaded: {full}.")
+            upload = add_upload(ask.db, file.content, file.name)
+            get_upload(ask.db, upload.id, self.kind, self.name)
+        except InputError as exc:
+            raise Invalid((self.name, self._why(file.name, exc))) from exc
+        return {self.name: upload.id} | ({self.named_in: file.name} if self.named_in else {})
+
+    def _why(self, name: str, exc: InputError) -> str:
+        if self.kind == "image":
+            return f"{name} cannot be used. Give a PNG, JPEG, GIF or WebP image of up to 8 MB."
+        return (
+            f"{name} is an image. Give a WAV or MP3 file." if isinstance(exc, Invalid) else str(exc)
+        )
+
+
+def take_files(ask: Ask, controls: Iterable[Text]) -> tuple[dict[str, str], list[tuple[str, str]]]:
+    """The texts that change, and the faults. Decoding is slow, so call it before any write."""
+    texts, faults = {}, []
+    for control in controls:
+        try:
+            texts |= control.taken(ask) if isinstance(control, Attachment) else {}
+        except Invalid as exc:
+            faults += exc.details
+    return texts, faults

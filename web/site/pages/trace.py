@@ -1,0 +1,58 @@
+"""The trace viewer, for a run's call or a live one."""
+
+from collections.abc import Sequence
+
+from aiohttp import web
+
+from dialproof.daemon.service.trace_view import waterfall
+from dialproof.daemon.store import center
+from dialproof.daemon.store.errors import NotFound
+from dialproof.daemon.store.runs import get_simulation
+from dialproof.daemon.store.spans import spans_of
+from dialproof.ivr.record.trace import TraceSpan
+from dialproof.web.site.ask import Ask
+from dialproof.web.site.pages.runs import skipped
+from dialproof.web.site.routes import Routes
+
+PAGE_SIZE = 200
+routes = Routes()
+
+
+@routes.get("/calls/{id}/trace")
+def of_call(ask: Ask) -> web.Response:
+    call = get_simulation(ask.db, ask.match["id"])
+    crumbs = [("Runs", "/runs"), (call.title, f"/calls/{call.id}")]
+    return _viewer(ask, spans_of(ask.db, call.id), crumbs, "runs")
+
+
+@routes.get("/center/calls/{id}/trace")
+def of_live_call(ask: Ask) -> web.Response:
+    call = center.get_call(ask.db, ask.match["id"])
+    crumbs = [("Test Center", "/center"), (call.title, f"/center/calls/{call.id}")]
+    return _viewer(ask, center.spans_of(ask.db, call.id), crumbs, "center")
+
+
+def _viewer(
+    ask: Ask, spans: Sequence[TraceSpan], crumbs: list[tuple[str, str]], section: str
+) -> web.Response:
+    if (named := ask.query.get("span")) is not None:
+        if whole := next((span for n, span in enumerate(spans) if str(n) == named), None):
+            return ask.json(whole)
+        raise NotFound("This call has no such span.")
+    every, text, skip = waterfall(spans), ask.query.get("q", "").strip(), skipped(ask)
+    failed = [row for row in every if row.span.error is not None]
+    found = failed if "errors" in ask.query else every
+    found = [row for row in found if row.holds(text)] if text else found
+    return ask.page(
+        "trace.html",
+        section=section,
+        crumbs=crumbs,
+        count=len(every),
+        failed=len(failed),
+        traces=len({span.trace_id for span in spans}),
+        length_s=max((row.start_s + row.length_s for row in every), default=0),
+        found=len(found),
+        skip=skip,
+        rows=found[skip : skip + PAGE_SIZE],
+        next_token=skip + PAGE_SIZE if skip + PAGE_SIZE < len(found) else None,
+    )

@@ -1,0 +1,78 @@
+"""A form that carries files. They go to the data folder's disk, as they may outgrow the memory."""
+
+import asyncio
+import contextlib
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from aiohttp import BodyPartReader, web
+from aiohttp.http import HttpProcessingError
+
+from dialproof.daemon.store.uploads import MAX_BYTES
+from dialproof.ivr.errors import InputError, TesterError
+
+_MAX_FILES = 2
+_CHUNK = 1 << 18
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    # Of one that is too large, only enough to show that it is.
+    content: IO[bytes]
+
+
+@dataclass
+class Posted:
+    folder: Path
+    # Closes the files, once the request is answered.
+    cleanup: contextlib.ExitStack
+    texts: list[tuple[str, str]] = field(default_factory=list)
+    files: dict[str, File] = field(default_factory=dict)
+
+    async def read(
+        self, request: web.Request, limit: int, most_fields: int, admit: Callable[[str], None]
+    ) -> None:
+        """`admit` gets the CSRF token before any file is taken. `limit` is in bytes of text."""
+        try:
+            reader = await request.multipart()
+            for _ in range(most_fields):
+                if (part := await reader.next()) is None:
+                    return
+                if not isinstance(part, BodyPartReader):
+                    raise ValueError("a form inside a form")
+                if part.filename:
+                    admit(dict(self.texts).get("csrf", ""))
+                    await self._spool(part)
+                elif (limit := limit - await self._text(part, limit)) < 0:
+                    break
+        except (ValueError, AssertionError, RuntimeError, HttpProcessingError):
+            raise InputError("The form did not arrive whole. Send it again.") from None
+        raise web.HTTPRequestEntityTooLarge(0, 0)
+
+    async def _text(self, part: BodyPartReader, limit: int) -> int:
+        data = bytearray()
+        while len(data) <= limit and not part.at_eof():
+            data += await part.read_chunk(_CHUNK)
+        self.texts.append((part.name or "", data.decode(errors="replace")))
+        return len(data)
+
+    async def _spool(self, part: BodyPartReader) -> None:
+        if len(self.files) >= _MAX_FILES or part.name in self.files:
+            raise InputError(f"A form takes {_MAX_FILES} files, each in a field of its own.")
+        try:
+            spool = self.cleanup.enter_context(tempfile.TemporaryFile(dir=self.folder))  # noqa: SIM115
+            while not part.at_eof():
+                # The fields after a file that is too large are still wanted.
+                if (chunk := await part.read_chunk(_CHUNK)) and spool.tell() <= MAX_BYTES:
+                    await asyncio.to_thread(spool.write, chunk)
+            spool.seek(0)
+        except ConnectionError:
+            raise
+        except OSError as exc:
+            raise TesterError(f"The file cannot be kept: {exc.strerror}. Check the disk.") from exc
+        name = str(part.filename).encode(errors="replace").decode()[-200:]
+        self.files[part.name or ""] = File(name, spool)
