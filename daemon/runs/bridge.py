@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from dialproof.daemon.store.database import Database, stamp
 from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.flow.dialogue import Entry
-from dialproof.ivr.walker.live import Listener, LiveCall
+from dialproof.ivr.walker.live import LiveCall
 
 _POLL_S = 0.05
 # A phone must not ring for a request that a stopped daemon left lying.
@@ -21,17 +21,14 @@ class Ear:
     So nothing passes before the answer or into dial tone, and key tones never do.
     """
 
-    def __init__(self, reader: Listener | None = None) -> None:
-        self.other: LiveCall | None = None
-        self._reader = reader
+    def __init__(self, on_entry: Callable[[Entry], None], speak: Callable[[Pcm], None]) -> None:
+        self._on_entry, self._speak = on_entry, speak
 
     def sound(self, pcm: Pcm) -> None:
-        if self.other:
-            self.other.speak(pcm)
+        self._speak(pcm)
 
     def entry(self, entry: Entry) -> None:
-        if self._reader:
-            self._reader.entry(entry)
+        self._on_entry(entry)
 
 
 async def bridge(

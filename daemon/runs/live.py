@@ -1,10 +1,10 @@
 """Live calls: each takes a line from the daemon's pool, and passes the same gate as any call."""
 
 import asyncio
-import contextlib
+import functools
+import json
 import logging
 import sqlite3
-from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -13,12 +13,14 @@ from dialproof.daemon.runs.chats import agent_values
 from dialproof.daemon.runs.drafting import draft_call
 from dialproof.daemon.runs.finish import keep_audio
 from dialproof.daemon.runs.listening import listening_tester
-from dialproof.daemon.runs.live_order import Order, check_order, lines_for
+from dialproof.daemon.runs.live_latency import latencies_of
+from dialproof.daemon.runs.live_lines import leased
+from dialproof.daemon.runs.live_order import Order, check_order
 from dialproof.daemon.runs.live_pace import Lockstep, RealTime
 from dialproof.daemon.runs.pool import LinePool, Port
 from dialproof.daemon.runs.prepare import NO_MODEL
 from dialproof.daemon.runs.station import Station
-from dialproof.daemon.runs.voice_calls import socket_to
+from dialproof.daemon.runs.voice_calls import announce, socket_to
 from dialproof.daemon.store import center
 from dialproof.daemon.store.center import StoredDraft
 from dialproof.daemon.store.errors import NotNow
@@ -113,7 +115,9 @@ class Placed:
         self._order = order
         self._caller = caller
         self._call: LiveCall | None = None
+        self._agent: Agent | None = None
         self._target: StoredDraft | None = None
+        self._notes: list[str] = []
         self._why = _STOPPED
         self._talking = asyncio.create_task(self._talk())
         self.ended = asyncio.create_task(self._end())
@@ -124,6 +128,15 @@ class Placed:
         self._call.press(key, private=private)
 
     def speak(self, pcm: Pcm) -> None:
+        if not self._order.rings_person:
+            self._pass_on(pcm)
+
+    def leave(self, why: str) -> None:
+        """The browser is gone. A person whose phone was rung may have put it away to answer."""
+        if not (self._order.rings_person and self.call_id):
+            self.hang_up(why)
+
+    def _pass_on(self, pcm: Pcm) -> None:
         if self._call:
             self._call.speak(pcm)
 
@@ -133,23 +146,58 @@ class Placed:
             self._why = why
 
     async def _talk(self) -> str:
-        order, caller = self._order, self._caller
-        agent, tester = await asyncio.to_thread(self._prepare)
-        if not (agent and order.number):
-            async with self._far_end(agent) as (line, number):
-                return await self._run(self._begin(line, tester, caller), line, number)
-        to_person, to_agent = Ear(caller), Ear()
-        async with self._leased(order.number, [order.line] * bool(order.line)) as (own, own_number):
-            # The agent's call has both sides, so this one needs no transcript.
-            deaf = replace(tester, grader=Grader(tester.grader.flow, None, tester.grader.approved))
-            person = to_person.other = self._live(own, deaf, to_agent)
+        order, caller, calls = self._order, self._caller, self._calls
+        tester = await asyncio.to_thread(self._prepare)
+        agent = self._agent
+        await calls.ready.wait()
+        waiting = functools.partial(caller.progress, "Waiting for a free line")
+        async with leased(self._station, calls.pool, order, agent, waiting) as ports:
+            self.ports = ports
+            try:
+                if agent and order.rings_person:
+                    return await self._join(agent, tester)
+                if agent:
+                    return await self._reach(agent, tester, caller)
+                number = await self._cleared(order.number, ports[0])
+                return await self._run(self._begin(ports[0].line, tester, caller), number)
+            finally:
+                self.ports = []
 
-            async def reach_agent() -> str:
-                async with self._far_end(agent) as (line, number):
-                    to_agent.other = self._begin(line, tester, to_person)
-                    return await self._run(to_agent.other, line, number)
+    async def _join(self, agent: Agent, tester: Tester) -> str:
+        """Rings the person. The agent's call has both sides, so theirs needs no transcript."""
+        deaf = replace(tester, grader=Grader(tester.grader.flow, None, tester.grader.approved))
+        number = await self._cleared(self._order.number, self.ports[0])
+        person = self._live(self.ports[0].line, deaf, Ear(self._heed, self._pass_on))
+        to_person = Ear(self._caller.entry, person.speak)
+        reach_agent = functools.partial(self._reach, agent, tester, to_person)
+        return await bridge(person, self._run(person, number), reach_agent)
 
-            return await bridge(person, self._run(person, own, own_number), reach_agent)
+    def _heed(self, entry: Entry) -> None:
+        """Of the person's own line, only what it cannot do is told."""
+        if entry.kind == "note":
+            self._notes.append(note := f"Your phone's line: {entry.text}")
+            self._caller.warn(note)
+
+    async def _reach(self, agent: Agent, tester: Tester, listener: Listener) -> str:
+        if agent.is_socket:
+            await uninterrupted(self._admit(SocketLine.name, is_dialled=False))
+            values = agent_values(agent, self._order.variables, str(self.call_id))
+            self._caller.progress(f"Calling {agent.display_name}")
+            line = await asyncio.to_thread(socket_to, agent, values)
+            # A socket has no exchange, whose tones would end the call.
+            call = self._begin(line, replace(tester, tones=()), listener)
+            return await self._run(call, NO_NUMBER)
+        port = self.ports[-1]
+        number = replace(await self._cleared(str(agent.number), port), call_id=self.call_id)
+        await announce(agent, str(self.call_id), port.settings.own_number)
+        return await self._run(self._begin(port.line, tester, listener), number)
+
+    async def _cleared(self, number: str, port: Port) -> Cleared:
+        # The rules may have been reloaded during the wait.
+        cleared = self._station.gate.clear(number, port.settings)
+        await uninterrupted(self._admit(port.settings.name))
+        self._caller.progress(f"Calling on {port.settings.name}")
+        return cleared
 
     def _live(self, line: Line, tester: Tester, listener: Listener) -> LiveCall:
         tester = replace(tester, lockstep=self._calls.lockstep and not isinstance(line, SocketLine))
@@ -159,7 +207,8 @@ class Placed:
         self._call = self._live(line, tester, listener)
         return self._call
 
-    async def _run(self, call: LiveCall, line: Line, number: Cleared) -> str:
+    async def _run(self, call: LiveCall, number: Cleared) -> str:
+        line = call.line
         try:
             return await call.run(number)
         except AgentFault as exc:
@@ -178,50 +227,9 @@ class Placed:
         for port in (port for port in self.ports if port.line is line):
             port.fault = str(fault)
 
-    @contextlib.asynccontextmanager
-    async def _far_end(self, agent: Agent | None) -> AsyncIterator[tuple[Line, Cleared]]:
-        order = self._order
-        if agent and agent.is_socket:
-            await uninterrupted(self._admit(agent.display_name, SocketLine.name, is_dialled=False))
-            values = agent_values(agent, order.variables, str(self.call_id))
-            self._caller.progress(f"Calling {agent.display_name}")
-            yield await asyncio.to_thread(socket_to, agent, values), NO_NUMBER
-            return
-        number = str(agent.number) if agent else order.number
-        names = agent.metadata.lines if agent else [order.line] * bool(order.line)
-        async with self._leased(number, names) as leased:
-            yield leased
-
-    @contextlib.asynccontextmanager
-    async def _leased(
-        self, number: str, names: Sequence[str]
-    ) -> AsyncIterator[tuple[Line, Cleared]]:
-        ports = [port for port in self._able(number, names) if port not in self.ports]
-        await self._calls.ready.wait()
-        if not any(port.is_free for port in ports):
-            if self.ports:
-                raise NotNow("No second line is free to call the agent on.")
-            self._caller.progress("Waiting for a free line")
-        async with self._calls.pool.lease(ports) as port:
-            self.ports.append(port)
-            try:
-                # The rules may have been reloaded during the wait.
-                cleared = self._station.gate.clear(number, port.settings)
-                await uninterrupted(self._admit(read_number(number), port.settings.name))
-                self._caller.progress(f"Calling on {port.settings.name}")
-                yield port.line, cleared
-            finally:
-                self.ports.remove(port)
-
-    def _able(self, number: str, names: Sequence[str]) -> list[Port]:
-        """The lines that may dial it."""
-        ports = [p for p in self._calls.pool.ports if not names or p.settings.name in names]
-        able = lines_for(self._station, number, [port.settings for port in ports], names)
-        return [port for port in ports if port.settings in able]
-
-    def _prepare(self) -> tuple[Agent | None, Tester]:
+    def _prepare(self) -> Tester:
         station, order = self._station, self._order
-        agent = check_order(station, order)
+        agent = self._agent = check_order(station, order)
         if agent:
             language, model = agent.language or "en", agent.metadata.model
         else:
@@ -240,17 +248,25 @@ class Placed:
         except EngineError as exc:
             tester, cause = listening_tester(station, language, NO_MODEL), str(exc)
         if tester.grader.recogniser is None:
-            self._caller.warn(f"This call has no transcript, so it drafts nothing. {cause}")
-        return agent, tester
+            drafts = "" if agent else ", so it drafts nothing"
+            self._caller.warn(f"This call has no transcript{drafts}. {cause}")
+        return tester
 
-    async def _admit(self, number: str, line_name: str, *, is_dialled: bool = True) -> None:
+    async def _admit(self, line_name: str, *, is_dialled: bool = True) -> None:
         def admit() -> str:
             station = self._station
             if why := station.disk_fault() or (is_dialled and station.gate.admit()):
                 raise NotNow(f"Not dialled: {why}.")
-            return self.call_id or center.begin_call(station.db, number, self.user_name, line_name)
+            return self.call_id or self._enter(line_name)
 
         self.call_id = await asyncio.to_thread(admit)
+
+    def _enter(self, line_name: str) -> str:
+        """Into the history."""
+        order, agent = self._order, self._agent
+        named = {"agent_id": order.agent, "agent": agent.display_name} if agent else {}
+        number = order.number and read_number(order.number)
+        return center.begin_call(self._station.db, number, self.user_name, line_name, **named)
 
     async def _end(self) -> Ended:
         await asyncio.wait([self._talking])
@@ -260,7 +276,13 @@ class Placed:
             ended = Ended(_describe(error), is_fault=True)
         else:
             ended = Ended(self._talking.result())
-        ended.call_id = self.call_id
+        if not self.call_id and isinstance(self._caller, Unattended):
+            # Only the history can tell whoever asked why their phone did not ring.
+            try:
+                self.call_id = await asyncio.to_thread(self._enter, "")
+            except (sqlite3.Error, InputError):
+                _LOG.warning("A phone was not rung. %s", ended.text)
+        ended.call_id, ended.notes = self.call_id, self._notes
         if self.call_id:
             self._caller.progress("Saving the call")
             try:
@@ -274,6 +296,7 @@ class Placed:
         """The call first, so that no fault in drafting can lose it."""
         db, call_id, call = self._station.db, str(self.call_id), self._call
         audio = keep_audio(self._station, call_id, ended.notes, recording)
+        latencies = latencies_of(entries, recording) if self._agent and recording else {}
         center.end_call(
             db,
             call_id,
@@ -282,6 +305,7 @@ class Placed:
             is_fault=ended.is_fault,
             line_seconds=seconds(call.now if call else 0),
             audio=audio,
+            latencies=json.dumps(latencies),
         )
         if call and self._target:
             end_sample = None if call.far_end_ended else call.now

@@ -31,6 +31,14 @@ class Order(BaseModel):
     name: str = Field(default="", max_length=200)
     language: str = Field(default="", max_length=35)
 
+    @property
+    def lines(self) -> list[str]:
+        return [self.line] if self.line else []
+
+    @property
+    def rings_person(self) -> bool:
+        return bool(self.agent and self.number)
+
 
 def lines_for(
     station: Station, number: str, lines: Sequence[LineSettings], names: Sequence[str]
@@ -55,7 +63,7 @@ def check_order(station: Station, order: Order) -> Agent | None:
     """Before anything rings. Returns the agent, if it names one."""
     lines, used = station.settings.lines, set[str]()
     if order.number or not order.agent:
-        own = lines_for(station, order.number, lines, [order.line] * bool(order.line))
+        own = lines_for(station, order.number, lines, order.lines)
         used = {line.name for line in own}
     if not order.agent:
         return None
@@ -65,9 +73,9 @@ def check_order(station: Station, order: Order) -> Agent | None:
     if agent.is_socket:
         check_address(agent, "agent")
         return agent
-    used |= {
-        line.name for line in lines_for(station, agent.number or "", lines, agent.metadata.lines)
-    }
+    if not agent.number:
+        raise Invalid(("agent", "It has no number to dial. Give it one under Set-up."))
+    used |= {line.name for line in lines_for(station, agent.number, lines, agent.metadata.lines)}
     if order.number and len(used) < 2:
         raise InputError("Joining your phone to an agent that is reached by phone takes two lines.")
     return agent
@@ -77,6 +85,8 @@ def call_my_phone(station: Station, order: Order, user_name: str) -> None:
     """Asks the daemon, from any process. The call then shows in the Test Center's history."""
     if not order.number:
         raise Invalid(("number", "Give the number of your phone."))
+    if not order.agent:
+        raise Invalid(("agent", "Name the agent to join your phone to."))
     check_order(station, order)
     if not is_serving(station.data_dir):
         raise NotNow("`dialproof serve` is not running, so nothing can be dialled.")

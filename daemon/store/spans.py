@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from dialproof.daemon.store.center import has_call
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.errors import NotNow
 from dialproof.daemon.store.runs import get_simulation
@@ -11,22 +12,24 @@ MAX_SPANS = 10_000
 MAX_CHARACTERS = 20_000_000
 
 
-def add_spans(db: Database, simulation_id: str, spans: Sequence[TraceSpan]) -> None:
+def add_spans(db: Database, call_id: str, spans: Sequence[TraceSpan]) -> None:
+    """To a simulation, or to a live call of the Test Center."""
     documents = [span.model_dump_json(exclude_defaults=True) for span in spans]
+    owner: dict[str, object]
     with db.write():
-        simulation = get_simulation(db, simulation_id)
-        is_pending = simulation.status == "IN PROGRESS" and not _is_upload(db, simulation.run_id)
-        [(count, size)] = db.rows(
-            "SELECT count(*), total(length(document)) FROM spans "
-            "WHERE simulation_id = ? AND is_pending = ?",
-            (simulation_id, is_pending),
-        )
+        if has_call(db, call_id):
+            table, owner = "live_spans", {"call_id": call_id}
+        else:
+            call = get_simulation(db, call_id)
+            is_pending = call.status == "IN PROGRESS" and not _is_upload(db, call.run_id)
+            table, owner = "spans", {"simulation_id": call_id, "is_pending": is_pending}
+        where = " AND ".join(f"{name} = :{name}" for name in owner)
+        sql = f"SELECT count(*), total(length(document)) FROM {table} WHERE {where}"
+        [(count, size)] = db.rows(sql, owner)
         if count + len(spans) > MAX_SPANS or size + sum(map(len, documents)) > MAX_CHARACTERS:
             raise NotNow(f"A call keeps at most {MAX_SPANS:,} spans, of 20 MB in all.")
         for document in documents:
-            db.insert(
-                "spans", simulation_id=simulation_id, is_pending=is_pending, document=document
-            )
+            db.insert(table, **owner, document=document)
 
 
 def _is_upload(db: Database, run_id: str) -> bool:

@@ -73,7 +73,7 @@ class _Tap:
 
 class LiveCall:
     def __init__(self, line: Line, tester: Tester, listener: Listener, pace: Pace) -> None:
-        self._line = line
+        self.line = line
         self._tester = tester
         self._listener = listener
         self._pace = pace
@@ -124,7 +124,7 @@ class LiveCall:
     async def run(self, number: Cleared) -> str:
         """Until the call ends, and says how it did. The caller hangs up, whatever happens."""
         call, timing = self._call, self._tester.timing
-        await self._line.dial(number)
+        await self.line.dial(number)
         while not call.ending:
             # A key in hand may take a few seconds more.
             if call.now >= samples(max(timing.max_call_s - 3, timing.max_call_s / 2)):
@@ -206,7 +206,7 @@ class LiveCall:
         elif call.ear.dial_tone or call.now < self._deaf_until or self._is_half_duplex:
             waiting.clear()
         while waiting and self._speech_ahead < _SPEECH_AHEAD:
-            self._line.say(frame := waiting.popleft())
+            self.line.say(frame := waiting.popleft())
             self._speech_span = self._speech_span[0] if self._speech else call.now, call.now
             self._speech.append(frame)
             self._speech_ahead += 1

@@ -1,6 +1,5 @@
 import asyncio
 import contextlib
-import json
 import os
 from datetime import UTC, datetime, timedelta
 
@@ -19,37 +18,9 @@ from dialproof.ivr.flow.dialogue import Entry
 from dialproof.ivr.record.call import Recording
 from dialproof.web.site.pages import center_line
 from support.calls import MENU, system
-from support.center import history, phone_box
+from support.center import history, over_socket, phone_box, the_end, told
 from support.daemon import add_site, ended, running, station_of, until
 from support.site import HOSTILE, Visitor
-
-
-def over_socket(visitor, talk, *, order=None, csrf=None, **options):
-    """Sends the order, and runs `talk` with the socket."""
-
-    async def main():
-        cookies = {cookie.name: cookie.value for cookie in visitor.cookies}
-        url = f"{visitor.url}/center/line?csrf={visitor.csrf if csrf is None else csrf}"
-        async with (
-            aiohttp.ClientSession(cookies=cookies, headers={"Accept": "application/json"}) as http,
-            http.ws_connect(url, **options) as socket,
-            asyncio.timeout(120),
-        ):
-            await socket.send_json({"number": NUMBER} if order is None else order)
-            return await talk(socket)
-
-    return asyncio.run(main())
-
-
-async def told(socket, what):
-    async for message in socket:
-        if message.type is aiohttp.WSMsgType.TEXT and what in (news := json.loads(message.data)):
-            return news[what]
-    raise AssertionError(f"the socket closed with no {what}")
-
-
-async def the_end(socket):
-    return await told(socket, "ended")
 
 
 async def until_off_hook(socket):

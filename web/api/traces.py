@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from dialproof.daemon.service.conversations import get_conversation
+from dialproof.daemon.store.center import has_call
 from dialproof.daemon.store.errors import Invalid, NotFound, NotNow
 from dialproof.daemon.store.resources import Id
 from dialproof.daemon.store.runs import get_simulation
@@ -41,7 +42,10 @@ async def _ingest(call: Call) -> Ingested:
 def _store(call: Call, header: str, call_id: str, body: bytes) -> Ingested:
     check_value(call_id, header)
     try:
-        (get_conversation if header == _CONVERSATION else get_simulation)(call.db, call_id)
+        if header == _CONVERSATION:
+            get_conversation(call.db, call_id)
+        elif not has_call(call.db, call_id):
+            get_simulation(call.db, call_id)
         spans = otlp.read_spans(body, is_protobuf="protobuf" in call.request.content_type)
         add_spans(call.db, call_id, spans)
     except (NotFound, NotNow) as exc:

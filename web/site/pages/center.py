@@ -1,11 +1,15 @@
 """The Test Center: the phone, its drafts, and the history of live calls."""
 
+from typing import Any
+
 from aiohttp import web
 
-from dialproof.daemon.service.center import delete_call, save_draft
+from dialproof.daemon.service.center import delete_call, save_draft, variables_for
 from dialproof.daemon.store import center
 from dialproof.daemon.store.errors import NotFound, NotNow
+from dialproof.daemon.store.kinds import AGENTS
 from dialproof.ivr.flow.outline import outline
+from dialproof.ivr.record.trace import tool_calls_in
 from dialproof.web.site.ask import Ask
 from dialproof.web.site.pages.center_line import converse, row_of
 from dialproof.web.site.routes import Routes
@@ -16,19 +20,31 @@ routes.get("/center/line", "operator")(converse)
 
 @routes.get("/center")
 def front(ask: Ask) -> web.Response:
-    draft_id, token = ask.query.get("draft"), ask.query.get("page_token", "")
-    draft = center.get_draft(ask.db, draft_id) if draft_id else None
+    draft = center.get_draft(ask.db, ask.query["draft"]) if ask.query.get("draft") else None
+    drafted = outline(draft.draft) if draft else None
+    return _phone(ask, "center.html", targets=center.targets(ask.db), draft=draft, outline=drafted)
+
+
+@routes.get("/center/voice")
+def voice(ask: Ask) -> web.Response:
+    agents = [agent for agent in AGENTS.all(ask.db) if not agent.fields.is_chat]
+    wanted = (agent for agent in agents if agent.id == ask.query.get("agent"))
+    agent = next(wanted, None) or min(agents, key=lambda a: a.fields.is_phone, default=None)
+    variables = variables_for(agent.fields) if agent else {}
+    return _phone(ask, "center_voice.html", agents=agents, agent=agent, variables=variables)
+
+
+def _phone(ask: Ask, template: str, **values: Any) -> web.Response:
+    token = ask.query.get("page_token", "")
     is_token = token.isascii() and token.isdigit() and len(token) < 18
     calls, next_token = center.list_calls(ask.db, int(token) if is_token else None)
     return ask.page(
-        "center.html",
+        template,
         lines=[line.name for line in ask.station.settings.lines],
-        targets=center.targets(ask.db),
-        draft=draft,
-        outline=outline(draft.draft) if draft else None,
         calls=calls,
         next_token=next_token,
         is_live=ask.daemon.worker.live.is_live,
+        **values,
     )
 
 
@@ -51,11 +67,19 @@ def discard(ask: Ask) -> web.Response:
 @routes.get("/center/calls/{id}")
 def past_call(ask: Ask) -> web.Response:
     call = center.get_call(ask.db, ask.match["id"])
-    rows = filter(None, map(row_of, center.transcript_of(ask.db, call.id)))
+    rows = [
+        (row, call.latencies.get(entry.start_sample) if row.who == "Agent" else None)
+        for entry in center.transcript_of(ask.db, call.id)
+        if (row := row_of(entry, bool(call.agent)))
+    ]
+    spans = center.spans_of(ask.db, call.id)
     return ask.page(
         "center_call.html",
         call=call,
-        rows=list(rows),
+        rows=rows,
+        span_count=len(spans),
+        tools=tool_calls_in(spans),
+        has_agent=bool(AGENTS.find(ask.db, call.agent_id or "")),
         has_audio=bool(call.audio and (ask.station.data_dir / call.audio).exists()),
         is_live=ask.daemon.worker.live.is_live,
     )

@@ -33,7 +33,7 @@ _WITHOUT_WORDS = {
     "music": "Music",
     "ringing": "Ringing",
     "lost": "Some audio was lost here",
-    "said": "Sound from the microphone",
+    "said": "Sound with no words",
 }
 
 
@@ -53,11 +53,12 @@ class Row(BaseModel):
     text: str
 
 
-def row_of(entry: Entry) -> Row | None:
+def row_of(entry: Entry, is_agent: bool = False) -> Row | None:
     """None for a noise that held no words."""
     kind, at_s = entry.kind, seconds(entry.start_sample)
     text = entry.text or ("•" if kind == "private" else _WITHOUT_WORDS.get(kind))
-    who = "You" if kind in ("keys", "private", "said") else "" if kind == "note" else "Line"
+    far_end = "Agent" if is_agent else "Line"
+    who = "You" if kind in ("keys", "private", "said") else "" if kind == "note" else far_end
     shown = "key" if kind in ("keys", "private") else kind if entry.text else "sound"
     time = f"{int(at_s) // 60}:{int(at_s) % 60:02}"
     return Row(kind=shown, at_s=at_s, time=time, who=who, text=text) if text else None
@@ -67,6 +68,7 @@ class _Browser:
     """Keeps what the browser is to get. Nothing here waits for it but `send`."""
 
     def __init__(self, socket: web.WebSocketResponse) -> None:
+        self.is_agent = False
         self._socket = socket
         self._sound: deque[bytes] = deque(maxlen=_MAX_FRAMES)
         self._texts: deque[object] = deque(maxlen=_MAX_TEXTS)
@@ -75,7 +77,7 @@ class _Browser:
         self._sound.append(pcm.astype("<i2").tobytes())
 
     def entry(self, entry: Entry) -> None:
-        if row := row_of(entry):
+        if row := row_of(entry, self.is_agent):
             self._texts.append({"row": row})
 
     def progress(self, text: str) -> None:
@@ -109,6 +111,7 @@ async def converse(ask: Ask) -> web.WebSocketResponse:
         try:
             first = await socket.receive(STALL_S)
             order = Order.model_validate_json(first.data if first.type is WSMsgType.TEXT else "")
+            browser.is_agent = bool(order.agent)
             await _relay(socket, browser, ask.daemon.worker.live.place(order, ask.name, browser))
         except (ValidationError, InputError) as exc:
             why = Invalid.of(exc) if isinstance(exc, ValidationError) else exc
@@ -130,7 +133,7 @@ async def _relay(socket: web.WebSocketResponse, browser: _Browser, call: Placed)
             await browser.send()
         browser.end(call.ended.result())
     finally:
-        call.hang_up(_LOST)
+        call.leave(_LOST)
         listening.cancel()
 
 
@@ -149,7 +152,7 @@ async def _listen(socket: web.WebSocketResponse, browser: _Browser, call: Placed
             # Messages that have piled up come with no wait, and must not starve the lines.
             await asyncio.sleep(0)
     finally:
-        call.hang_up(_LOST)
+        call.leave(_LOST)
 
 
 def _obey(command: _Command, call: Placed) -> None:

@@ -6,10 +6,14 @@ import { csrf } from "./site.js";
 // Half a second of sound. Speech that cannot leave sooner is dropped.
 const MOST_BUFFERED_BYTES = RATE;
 const LOST = "The connection to dialproof was lost, which hangs the call up.";
+const LOST_SIGHT = "The connection to dialproof was lost. If your phone was rung, its call goes on until you hang up.";
 
 const element = (id) => document.getElementById(id);
 const keys = [...element("keypad").children];
 const [microphone, isPrivate] = [element("field-microphone"), element("field-private")];
+
+// Only the page for agents has it, and only on a box with a line.
+const rings = element("field-rings");
 
 let socket = null;
 let closeMicrophone = null;
@@ -52,13 +56,15 @@ function addRow(row) {
 
 /** Shows another draft, or this one afresh, and leaves the transcript alone. */
 async function load(draftId) {
-  const url = draftId ? `/center?${new URLSearchParams({ draft: draftId })}` : "/center";
+  const hasDrafts = Boolean(element("target"));
+  const url = !hasDrafts ? location.href : draftId ? `/center?${new URLSearchParams({ draft: draftId })}` : "/center";
   const response = await fetch(url).catch(() => null);
   const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");
-  if (!page.getElementById("target")) {
+  if (!page.getElementById("history")) {
     show("refused", "The draft and the history could not be fetched. Reload the page.");
     return;
   }
+  if (!hasDrafts) return element("history").replaceWith(page.getElementById("history"));
   history.replaceState(null, "", url);
   const wasChoosing = document.activeElement.id === "field-draft";
   // What was typed for a new draft stays for the next try.
@@ -73,7 +79,7 @@ async function load(draftId) {
 function call(order) {
   const speaker = new Speaker();
   const url = new URL(`/center/line?csrf=${csrf}`, location.href.replace(/^http/, "ws"));
-  let [heard, ended] = [0, { text: LOST, is_fault: true, notes: [] }];
+  let [heard, ended] = [0, { text: rings?.checked ? LOST_SIGHT : LOST, is_fault: true, notes: [] }];
   for (const id of ["warning", "refused", "ended", "clock", "no-words"]) show(id, "");
   element("transcript").replaceChildren();
   setCalling(true);
@@ -98,7 +104,8 @@ function call(order) {
   socket.onclose = async () => {
     socket = null;
     speaker.close();
-    microphone.checked = isPrivate.checked = false;
+    microphone.checked = microphone.defaultChecked;
+    isPrivate.checked = false;
     followMicrophone();
     show("refused", "");
     if (ended.call_id) await load(ended.draft_id ?? order.draft);
@@ -128,16 +135,33 @@ function speak(chunk) {
 function followMicrophone() {
   closeMicrophone?.then((close) => close?.());
   closeMicrophone = null;
-  if (!socket || !microphone.checked) return;
+  if (!socket || !microphone.checked || rings?.checked) return;
   closeMicrophone = openMicrophone(speak).catch((error) => {
     microphone.checked = false;
     show("refused", `The microphone cannot be used. ${error.message}`);
   });
 }
 
+function orderIn(form) {
+  const order = { variables: {} };
+  for (const [name, value] of new FormData(form)) {
+    if (name.startsWith("var.")) Object.assign(order.variables, value && { [name.slice(4)]: value });
+    else if (name !== "rings") order[name] = value;
+  }
+  return order;
+}
+
+function followRings() {
+  if (!rings) return;
+  element("own-phone").hidden = element("own-phone").disabled = !rings.checked;
+  microphone.closest(".field").hidden = rings.checked;
+}
+
+rings?.addEventListener("change", followRings);
+addEventListener("pageshow", followRings);
 element("dial").addEventListener("submit", (event) => {
   event.preventDefault();
-  if (!socket) call(Object.fromEntries(new FormData(event.target)));
+  if (!socket) call(orderIn(event.target));
 });
 element("dial").addEventListener("change", ({ target }) => {
   if (target.id === "field-draft") load(target.value);
