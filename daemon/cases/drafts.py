@@ -10,6 +10,7 @@ from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.errors import Invalid, parse
 from dialproof.daemon.store.kinds import AGENTS, TEST_CASES, TEST_SETS, Stored
 from dialproof.daemon.store.resources import Agent, Json, TestCase, TestSet
+from dialproof.daemon.store.uploads import get_upload
 
 MAX_CASES = 100_000
 _UNSAVED = "unsaved"
@@ -63,6 +64,12 @@ def preview(case: TestCase) -> Json:
     }
 
 
+def note_unknown(db: Database, drafts: Drafts) -> None:
+    """For a preview: tells what they name that is not here, as storing them would."""
+    agents_named(db, drafts)
+    _note_lost_files(db, drafts)
+
+
 def agents_named(db: Database, drafts: Drafts) -> list[Stored[Agent]]:
     """A file from another system names its own agents, so an unknown one is only noted."""
     agents = AGENTS.all(db) if drafts.agent_ids else []
@@ -73,8 +80,28 @@ def agents_named(db: Database, drafts: Drafts) -> list[Stored[Agent]]:
     return list({known[key].id: known[key] for key in drafts.agent_ids if key in known}.values())
 
 
+def _note_lost_files(db: Database, drafts: Drafts) -> None:
+    """A file of cases names their recordings and images, which stay in the box that had them."""
+    lost = []
+    for case in drafts.cases:
+        for medium, upload_id in uploads_of(case).items():
+            try:
+                get_upload(db, upload_id, medium, medium)
+            except Invalid:
+                lost.append(f"the {medium} of {case.input_str[:60]!r}")
+    names = ", ".join(lost[:10]) + f" and {len(lost) - 10:,} more" * (len(lost) > 10)
+    note = f"Not in this data folder, so attach it again before a run: {names}."
+    drafts.notes += [note] if lost and note not in drafts.notes else []
+
+
+def uploads_of(case: TestCase) -> dict[str, str]:
+    ids = {"audio": case.audio_upload_id, "image": case.image and case.image.upload_id}
+    return {medium: upload_id for medium, upload_id in ids.items() if upload_id}
+
+
 def store(db: Database, drafts: Drafts, name: str, into: str | None = None) -> Stored[TestSet]:
     """All of them, or none."""
+    _note_lost_files(db, drafts)
     with db.write():
         if into:
             test_set = TEST_SETS.get(db, into, "test_set_id")

@@ -13,9 +13,10 @@ from dialproof.daemon.cli.resources import document, say
 from dialproof.daemon.cli.stored import opened, print_json, print_table
 from dialproof.daemon.runs.expectations import language_model
 from dialproof.daemon.service.names import named
+from dialproof.daemon.service.scripts import turn_text
 from dialproof.daemon.store.errors import parse
 from dialproof.daemon.store.files import check_new, replacing
-from dialproof.daemon.store.kinds import AGENTS, TEST_SETS
+from dialproof.daemon.store.kinds import AGENTS, TEST_CASES, TEST_SETS
 from dialproof.drivers.sheets.delimited import decode
 from dialproof.ivr.errors import InputError
 
@@ -28,7 +29,8 @@ def _show(found: drafts.Drafts, as_json: bool) -> None:
     else:
         rows = (
             (
-                *(case.input_str[:200], case.input_type, " / ".join(case.lines)[:200]),
+                *(case.input_str[:200], case.input_type),
+                " / ".join(map(turn_text, case.script_turns[:200]))[:200],
                 "; ".join([*case.expected_behaviors, *map(str, case.assertions)])[:300],
                 ", ".join(f"{name}={value}" for name, value in case.attributes.items())[:200],
             )
@@ -77,12 +79,12 @@ def import_file(
         raise InputError(f"Cannot read {path}: {exc.strerror}. Check the path.") from exc
     except InputError as exc:
         raise InputError(f"{path}: {exc}") from exc
-    if dry_run and not (found.agent_ids or into):
+    if dry_run and not (found.agent_ids or into or any(map(drafts.uploads_of, found.cases))):
         return _show(found, as_json)
     with opened(config_file) as station:
         db = station.db
         target = None if into is None else named(db, TEST_SETS, into).id
-        drafts.agents_named(db, found)
+        drafts.note_unknown(db, found)
         if dry_run:
             return _show(found, as_json)
         test_set = drafts.store(db, found, name or found.name or path.stem[:100], target)
@@ -111,7 +113,15 @@ def export(name: str, output: Path | None, config_file: Path | None) -> None:
     """
     form = _format_of(output) if output else "csv"
     with opened(config_file) as station:
-        content = writing.export(station.db, named(station.db, TEST_SETS, name).id, form)
+        db, test_set = station.db, named(station.db, TEST_SETS, name)
+        content = writing.export(db, test_set.id, form)
+        count = sum(len(drafts.uploads_of(case.fields)) for case in TEST_CASES.all(db, test_set.id))
+    if count:
+        text = "stay in this data folder. `dialproof backup` takes them to another box."
+        say(
+            f"The file only names the cases' recordings and images ({count}), which {text}",
+            err=True,
+        )
     if output is None:
         return click.echo(content, nl=False)
     with replacing(output) as draft:

@@ -31,7 +31,7 @@ _EVIDENCE = {"opening": "opening only", "rerecorded": "re-recorded"}
 
 
 def label(outcome: str) -> Text:
-    return Text(outcome.replace("_", " ").upper().ljust(7), _STYLES[outcome])
+    return Text(f"{outcome.replace('_', ' ').upper():6} ", _STYLES[outcome])
 
 
 class LiveProgress(Progress):

@@ -4,11 +4,15 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Any
 
 import click
 
+from dialproof.daemon.cli.attaching import Medium, attach
+from dialproof.daemon.runs.station import Station
 from dialproof.daemon.service.names import named
+from dialproof.daemon.service.scripts import read_assertion
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.kinds import Kind
 from dialproof.ivr.errors import InputError
@@ -39,6 +43,8 @@ class Flag:
     kind: Kind[Any] | None = None
     # The field with the ids of the owners that the name is looked for under.
     within: str | None = None
+    # The value names a file of this, and `field` is given it as `Attached`.
+    medium: Medium | None = None
 
     @property
     def key(self) -> str:
@@ -64,6 +70,13 @@ FILE = click.Option(
 )
 
 
+def attach_files(station: Station, flags: Sequence[Flag], given: Data) -> None:
+    """Before the write begins: decoding an hour of sound must not hold the daemon up."""
+    for flag in flags:
+        if flag.medium and given.get(flag.key):
+            given[flag.key] = attach(station, Path(given[flag.key]), flag.medium)
+
+
 def apply(db: Database, flags: Sequence[Flag], given: Mapping[str, Any], data: Data) -> None:
     """Sets the fields of the options that were given. An empty value resets its field."""
     for flag in flags:
@@ -84,6 +97,13 @@ def apply(db: Database, flags: Sequence[Flag], given: Mapping[str, Any], data: D
                     place[parent] = {}
                 place = place[parent]
             place[last] = new
+
+
+def assertions(texts: list[str]) -> Data:
+    try:
+        return {"assertions": [read_assertion(text) for text in texts]}
+    except ValueError as exc:
+        raise InputError(f"--assert: {exc}") from exc
 
 
 def comparison(option: str, text: str | None) -> Data | None:

@@ -26,6 +26,8 @@ from dialproof.ivr.metrics.definition import (
     IVR_FLOW_ADHERENCE,
     MEASUREMENTS,
     NUMERICAL,
+    UPLOAD_WER,
+    WER,
     Metric,
 )
 from dialproof.ivr.record.conversation import EndReason
@@ -60,7 +62,7 @@ def _complete(station: Station, data: Data) -> None:
     if "metric_type" not in data:
         raise InputError(
             "Say what it measures: "
-            "--flow, --measure, --regex, --pauses, --ends, --judge or --criterion."
+            "--flow, --measure, --regex, --pauses, --ends, --wer, --judge or --criterion."
         )
     if isinstance(flow := data.get("ivr_flow"), dict):
         data.setdefault("metric_name", flow.get("name"))
@@ -147,6 +149,13 @@ command = Resource(
             "REASON",
             click.Choice(get_args(EndReason), case_sensitive=False),
             multiple=True,
+        ),
+        Flag(
+            "--wer",
+            lambda against: {"metric_type": UPLOAD_WER if against == "ground-truth" else WER},
+            "The agent's word error rate, from its traces: against the call's transcript, or "
+            "against the ground truth of a case's recording.",
+            type=click.Choice(("transcript", "ground-truth")),
         ),
         Flag("--judge", _of_type(BINARY, "prompt"), "A yes-or-no question for a language model."),
         Flag(

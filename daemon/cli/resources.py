@@ -11,7 +11,7 @@ from typing import IO, Any, Generic, TypeVar
 import click
 
 from dialproof.daemon.cli import options
-from dialproof.daemon.cli.flags import FILE, Data, Flag, apply, read_fields
+from dialproof.daemon.cli.flags import FILE, Data, Flag, apply, attach_files, read_fields
 from dialproof.daemon.cli.plain import plain
 from dialproof.daemon.cli.stored import opened, print_json, print_table
 from dialproof.daemon.runs.station import Station
@@ -81,6 +81,8 @@ class Resource(Generic[F]):
     # Follows a create or an update, in its transaction, and returns something to tell the user.
     created: Callable[[Station, Stored[F], Data], str | None] = lambda station, item, given: None
     updated: Callable[[Station, Stored[F]], str | None] = lambda station, item: None
+    # Refuses options that contradict each other.
+    check_options: Callable[[Data], None] = lambda given: None
 
     def group(self) -> click.Group:
         noun = noun_of(self.kind)
@@ -133,6 +135,8 @@ class Resource(Generic[F]):
         **given: Any,
     ) -> None:
         data, field = read_fields(file, self.kind.model), name_field(self.kind.model)
+        self.check_options(given)
+        attach_files(station, self.flags, given)
         apply(station.db, self.flags, given, data)
         data |= {field: name.strip()} if name else {}
         with station.db.write():
@@ -155,6 +159,8 @@ class Resource(Generic[F]):
         if name is None and file is None and all(value in (None, ()) for value in given.values()):
             raise InputError("Nothing to change was given. --help lists the options.")
         from_file = read_fields(file, self.kind.model)
+        self.check_options(given)
+        attach_files(station, self.flags, given)
         with station.db.write():
             item = self._find(station.db, which, given)
             old, data = (item.fields.model_dump(mode="json") for _ in range(2))

@@ -1,6 +1,7 @@
 """Stored runs and simulations, as tables and as JSON."""
 
 import functools
+import statistics
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
@@ -13,6 +14,7 @@ from dialproof.daemon.cli.resources import label_of, say
 from dialproof.daemon.cli.stored import print_table
 from dialproof.daemon.runs.configuration import load_configuration
 from dialproof.daemon.runs.station import Station
+from dialproof.daemon.runs.uploaded import NO_ID, NO_TEST_SET
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.kinds import AGENTS, TEST_SETS
 from dialproof.daemon.store.runs import (
@@ -24,8 +26,10 @@ from dialproof.daemon.store.runs import (
     outputs_of,
     simulations_of,
 )
+from dialproof.daemon.store.spans import count_spans
 from dialproof.ivr.audio.pcm import seconds
-from dialproof.ivr.record.conversation import Turn
+from dialproof.ivr.record.call import CallRecord
+from dialproof.ivr.record.conversation import Conversation, Turn
 from dialproof.ivr.record.steps import steps_of
 
 
@@ -58,21 +62,25 @@ def print_runs(db: Database, runs: Iterable[Run]) -> None:
         (
             *(run.id, local(run.create_time), outcome(run)),
             f"{run.verdicts.get('pass', 0)}/{sum(run.statuses.values())}",
-            run.launch.metadata.display_name or name(TEST_SETS, run.test_set_id),
-            *(name(AGENTS, run.agent_id), ", ".join(run.tags)),
+            run.launch.metadata.display_name
+            or ("An upload" if run.source == "upload" else name(TEST_SETS, run.test_set_id)),
+            *("" if run.agent_id == NO_ID else name(AGENTS, run.agent_id), ", ".join(run.tags)),
         )
         for run in runs
     )
     print_table(("Id", "Made", "Result", "Passed", "Run", "Agent", "Tags"), rows, empty="No runs.")
 
 
-def print_simulations(simulations: Iterable[Simulation]) -> None:
+def print_simulations(simulations: Sequence[Simulation], *, with_endings: bool = False) -> None:
     def title(simulation: Simulation) -> str:
         severity = simulation.test_case.severity
         return simulation.title + (f" [{severity.lower()}]" if severity else "")
 
-    rows = ((s.id, outcome(s), title(s), s.why) for s in simulations)
-    print_table(("Id", "Result", "Test case", "Why"), rows, empty="No simulations.")
+    rows = (
+        (s.id, outcome(s), title(s), *[s.end_reason] * with_endings, s.why) for s in simulations
+    )
+    headings = ("Id", "Result", "Test case", *["Ended"] * with_endings, "Why")
+    print_table(headings, rows, empty="No simulations.")
 
 
 def print_run(db: Database, run: Run) -> None:
@@ -81,9 +89,11 @@ def print_run(db: Database, run: Run) -> None:
     say(f"Run {run.id}, made {local(run.create_time)}: {outcome(run)}.{tags}")
     versions = {"flow": run.flow_version, "prompt": run.prompt_version}
     what = "".join(f", {name} version {found}" for name, found in versions.items() if found)
-    say(f"{agent.display_name} at {agent.address}; {tested.test_set.display_name}{what}.")
+    where = f" at {agent.address}" * bool(agent.address)
+    say(f"{agent.display_name}{where}; {tested.test_set.display_name}{what}.")
     say("")
-    print_simulations(simulations_of(db, run.id))
+    is_talk = not (tested.flow_metric_id or tested.is_upload)
+    print_simulations(simulations_of(db, run.id), with_endings=is_talk)
     say("")
     if isinstance(notes := tested.test_set.test_set_metadata.get("not_verified"), list):
         for note in notes:
@@ -93,8 +103,18 @@ def print_run(db: Database, run: Run) -> None:
     say(f"{run.verdicts.get('pass', 0)} of {sum(run.statuses.values())} passed{others}.")
 
 
+def simulation_document(db: Database, simulation: Simulation) -> Data:
+    return {
+        **dict(simulation),
+        "attempts": attempts_of(db, simulation.id),
+        "metrics": outputs_of(db, simulation.id),
+        "span_count": count_spans(db, simulation.id),
+    }
+
+
 def print_simulation(station: Station, simulation: Simulation) -> None:
-    say(f"Simulation {simulation.id} of run {simulation.run_id}: {outcome(simulation)}.")
+    noun = "Conversation" if simulation.test_set_id == NO_TEST_SET else "Simulation"
+    say(f"{noun} {simulation.id} of run {simulation.run_id}: {outcome(simulation)}.")
     hours = f"Expected the {simulation.hours} menu." if simulation.hours else None
     for text in dict.fromkeys((simulation.title, hours, simulation.why, simulation.error_message)):
         if text:
@@ -105,6 +125,9 @@ def print_simulation(station: Station, simulation: Simulation) -> None:
     if outputs_of(station.db, simulation.id):
         say("")
         print_outputs(station.db, simulation.id)
+    if count := count_spans(station.db, simulation.id):
+        say("")
+        say(f"Spans from the agent: {count:,}. See: dialproof simulations trace {simulation.id}")
 
 
 def print_outputs(db: Database, simulation_id: str) -> None:
@@ -120,26 +143,45 @@ def print_outputs(db: Database, simulation_id: str) -> None:
         print_table(("Result", "Assertion", "Evidence"), found, empty="")
 
 
-def print_turns(turns: Iterable[Turn]) -> None:
+def print_turns(turns: Iterable[Turn], *, with_times: bool = False) -> None:
     for turn in turns:
         if turn.content:
             taken = turn.latency_seconds
-            who = "Agent: " if turn.role == "assistant" else "Caller:"
+            who = f"{seconds(turn.start_sample):6.1f} s  " * with_times
+            who += "Agent: " if turn.role == "assistant" else "Caller:"
             say(f"{who} {turn.content}" + ("" if taken is None else f"  ({taken * 1000:,.0f} ms)"))
         for call in turn.tool_calls:
             by = "" if call.result is None else f" -> {call.result} (from {call.answered_by})"
             say(f"  tool: {call}{by}")
 
 
+def _print_conversation(record: CallRecord, talk: Conversation) -> None:
+    is_timed = talk.medium == "voice" and any(turn.end_sample for turn in talk.turns)
+    print_turns(talk.turns, with_times=is_timed)
+    found, taken = record.measurements, talk.latencies
+    facts = [f"Ended: {talk.end_reason}."] * (talk.end_reason != "UNKNOWN")
+    if taken:
+        mean, most = 1000 * statistics.fmean(taken), 1000 * max(taken)
+        facts.append(f"Latency: mean {mean:,.0f} ms, slowest {most:,.0f} ms.")
+    if found.interruptions is not None:
+        facts.append(
+            f"Interruptions: {found.interruptions}. Talk-over: {found.talk_over_seconds:.1f} s. "
+            f"Dead air: {found.dead_air_seconds:.1f} s."
+        )
+    if facts:
+        say(" ".join(facts))
+
+
 def _print_attempt(station: Station, attempt: Attempt, *, is_alone: bool) -> None:
     record, console = attempt.record, Console(highlight=False)
-    line = "" if record.is_text else f" on {record.line or 'no line'}"
+    is_lineless = record.is_text or (record.conversation and not record.line)
+    line = "" if is_lineless else f" on {record.line or 'no line'}"
     where = f"{local(attempt.create_time)}, {record.line_seconds:.0f} s{line}"
     counts = " This one counts." * (attempt.counts and not is_alone)
     console.print()
     console.print(label(record.verdict), plain(f"Attempt {attempt.number}: {where}.{counts}"))
     if record.conversation:
-        print_turns(record.conversation.turns)
+        _print_conversation(record, record.conversation)
     else:
         print_table(("At", "Step", "Result", "By", "Heard"), _steps(attempt), empty="")
     for detail in details_of(record, attempt.number, {}):

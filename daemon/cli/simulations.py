@@ -7,12 +7,14 @@ import click
 
 from dialproof.daemon.cli import options, results, waiting
 from dialproof.daemon.cli.resources import every, filter_by, limit, newest, say
+from dialproof.daemon.cli.spans import print_spans
 from dialproof.daemon.cli.stored import opened, print_json
 from dialproof.daemon.service import approvals
 from dialproof.daemon.service.names import named_run
 from dialproof.daemon.store.errors import NotFound
 from dialproof.daemon.store.listing import list_simulations
-from dialproof.daemon.store.runs import attempts_of, get_simulation, outputs_of
+from dialproof.daemon.store.runs import attempts_of, get_simulation
+from dialproof.daemon.store.spans import spans_of
 from dialproof.ivr.errors import InputError
 
 
@@ -22,7 +24,7 @@ def _id(text: str) -> str:
     return text.strip()
 
 
-_simulation = click.argument("simulation_id", metavar="ID", type=_id)
+simulation_argument = click.argument("simulation_id", metavar="ID", type=_id)
 
 
 @click.group("simulations")
@@ -52,11 +54,11 @@ def list_all(
 
 
 @command.command()
-@_simulation
+@simulation_argument
 @options.as_json
 @options.config
 def show(simulation_id: str, as_json: bool, config_file: Path | None) -> None:
-    """Show every call made for a simulation, node by node, and its metrics.
+    """Show every call made for a simulation, node by node or turn by turn, and its metrics.
 
     Example: dialproof simulations show 4Hq1ZbT0c8RkXw2LmN7pYe
     """
@@ -65,8 +67,21 @@ def show(simulation_id: str, as_json: bool, config_file: Path | None) -> None:
         simulation = get_simulation(db, simulation_id)
         if not as_json:
             return results.print_simulation(station, simulation)
-        attempts, metrics = attempts_of(db, simulation_id), outputs_of(db, simulation_id)
-        print_json({**dict(simulation), "attempts": attempts, "metrics": metrics})
+        print_json(results.simulation_document(db, simulation))
+
+
+@command.command()
+@simulation_argument
+@options.as_json
+@options.config
+def trace(simulation_id: str, as_json: bool, config_file: Path | None) -> None:
+    """Show the spans that an agent sent about a simulation or an uploaded conversation.
+
+    Example: dialproof simulations trace 4Hq1ZbT0c8RkXw2LmN7pYe
+    """
+    with opened(config_file) as station:
+        spans = spans_of(station.db, get_simulation(station.db, simulation_id).id)
+    print_json(spans) if as_json else print_spans(spans)
 
 
 @command.command()
@@ -86,7 +101,7 @@ def resimulate(ids: tuple[str, ...], wait: bool, as_json: bool, config_file: Pat
 
 
 @command.command()
-@_simulation
+@simulation_argument
 @click.option(
     "--node",
     "nodes",
@@ -114,7 +129,7 @@ def approve(
 
 
 @command.command()
-@_simulation
+@simulation_argument
 @click.argument("output", metavar="[FILE]", required=False, type=click.Path(path_type=Path))
 @click.option("--attempt", type=click.IntRange(1), help="By default, the one that counts.")
 @options.config

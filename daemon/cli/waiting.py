@@ -116,7 +116,11 @@ def _lines(station: Station, run_ids: set[str]) -> Text:
     status = read_status(station.db)
     own = [line for line in (status.lines if status else ()) if line.run_id in run_ids]
     rows = [plain(f"{line.name}: listening for {line.node or 'an answer'}") for line in own]
-    return Text("\n").join(rows) if rows else Text("Waiting for a line.", "dim")
+    if rows:
+        return Text("\n").join(rows)
+    # A chat, a WebSocket call or an upload takes no line.
+    is_begun = any(get_run(station.db, key).statuses.get("IN PROGRESS") for key in run_ids)
+    return Text("In progress." if is_begun else "Waiting in the queue.", "dim")
 
 
 def _still_queued(runs: Iterable[Run]) -> str:

@@ -4,8 +4,9 @@ import asyncio
 import base64
 import contextlib
 import json
+import re
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,10 +26,35 @@ FAULTS = {
     "drops": "By voice, it drops the socket once the caller has spoken",
     "loops": "By voice, it says the same whatever it hears",
 }
+TAKES_IMAGES = '{"type": "image", "data": "{{media_data}}"}'
 _IN_HZ, _OUT_HZ = 16_000, 48_000
 _SPEECH_RMS = 600
 _END_OF_TURN_S = 0.6
+# Speech lasts until it has faded 26 dB, or into the noise.
+_FADED, _OVER_NOISE = 0.05, 2
 _LONGEST_TURN_CHUNKS = 1500
+_ORDER_DIGITS = 5
+_SOUNDS_LIKE = {"oh": "0", "won": "1", "to": "2", "too": "2", "for": "4", "ate": "8"}
+_DIGIT = rf"(?:\d|{'|'.join(_SOUNDS_LIKE)})\b"
+_DIGITS = re.compile(rf"\b{_DIGIT}(?: {_DIGIT})+")
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    start: float
+    end: float
+    attributes: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Its own account of one turn, by the monotonic clock."""
+
+    call_id: str
+    asked_at: float
+    sent_at: float
+    steps: Sequence[Step]
 
 
 @dataclass(frozen=True)
@@ -39,13 +65,33 @@ class Senses:
     delay_s: float = 0
     # Told of each thing that it hears or does: the call's id, a span's name, and its attributes.
     trace: Callable[[str, str, dict[str, str]], None] = lambda call_id, name, attributes: None
+    answered: Callable[[Answer], Awaitable[None]] | None = None
+
+
+def end_of_speech(heard: Sequence[tuple[Pcm, float]], loud_at: float) -> float:
+    """A closing "s" is too soft to hold the turn open, and yet the caller has not finished."""
+    levels = [float(chunk.std()) for chunk, _ in heard]
+    least = max(_FADED * max(levels), _OVER_NOISE * float(np.median(levels[-10:])))
+    return max([loud_at, *(at for (_, at), rms in zip(heard, levels, strict=True) if rms > least)])
+
+
+def as_typed(heard: str) -> str:
+    """With an order's number in one piece, though the engine heard "for 5 8 to 1"."""
+
+    def joined(run: re.Match[str]) -> str:
+        digits = [_SOUNDS_LIKE.get(word, word) for word in run[0].split()]
+        plain = [word for word in run[0].split() if word.isdecimal()]
+        return "".join(digits if len(digits) == _ORDER_DIGITS else plain) or run[0]
+
+    return _DIGITS.sub(joined, " ".join(tokens(heard)))
 
 
 class Session:
     def __init__(self, socket: web.WebSocketResponse, senses: Senses, faults: Collection[str]):
         self._socket, self._senses, self._faults = socket, senses, faults
         self._call_id = ""
-        self._heard: list[Pcm] = []
+        # Each chunk, and when it came.
+        self._heard: list[tuple[Pcm, float]] = []
         self._loud_at: float | None = None
         # What to answer, and when it ended. Audio has yet to be recognised.
         self._inputs: asyncio.Queue[tuple[Pcm | str, float]] = asyncio.Queue()
@@ -70,9 +116,11 @@ class Session:
         elif message["type"] == "audio_chunk":
             pcm = np.frombuffer(base64.b64decode(message["data"]), "<i2")
             self._loud_at = now if len(pcm) and pcm.std() > _SPEECH_RMS else self._loud_at
-            self._heard = [*self._heard[-_LONGEST_TURN_CHUNKS if self._loud_at else -10 :], pcm]
+            del self._heard[: -_LONGEST_TURN_CHUNKS if self._loud_at else -10]
+            self._heard += [(pcm, now)] if len(pcm) else []
             if self._loud_at and now - self._loud_at > _END_OF_TURN_S:
-                self._inputs.put_nowait((join(self._heard), self._loud_at))
+                speech = join(chunk for chunk, _ in self._heard)
+                self._inputs.put_nowait((speech, end_of_speech(self._heard, self._loud_at)))
                 self._heard, self._loud_at = [], None
 
     async def _answer(self) -> None:
@@ -91,23 +139,37 @@ class Session:
                 given, ended = await self._inputs.get()
                 if "drops" in faults:
                     await self._socket.close()
-                reply = await asyncio.to_thread(self._reply, given)
+                reply, steps = await asyncio.to_thread(self._reply, given)
                 await asyncio.sleep(ended + self._senses.delay_s - time.monotonic())
+                answer = Answer(self._call_id, ended, time.monotonic(), steps)
                 await self._say(reply)
+                if self._senses.answered:
+                    # The caller may hang up before the spans have gone.
+                    await asyncio.shield(self._senses.answered(answer))
 
-    def _reply(self, given: Pcm | str) -> Pcm:
-        senses = self._senses
+    def _reply(self, given: Pcm | str) -> tuple[Pcm, list[Step]]:
+        senses, steps, began = self._senses, list[Step](), time.monotonic()
+
+        def done(name: str, attributes: dict[str, str]) -> None:
+            steps.append(
+                Step(name, steps[-1].end if steps else began, time.monotonic(), attributes)
+            )
+            senses.trace(self._call_id, name, attributes) if name != "tts" else None
+
         if not isinstance(given, str):
             utterance = senses.recogniser.listen("en")
             utterance.feed(to_pcm(soxr.resample(given.astype(np.float32), _IN_HZ, RATE)))
             heard = " ".join(word.text for word in utterance.finish())
-            senses.trace(self._call_id, "stt", {"transcript": heard})
-            given = " ".join(tokens(heard))
+            done("stt", {"transcript": heard})
+            given = as_typed(heard)
         messages = respond([{"role": "user", "content": given}], {}, (), self._faults)
         for call in (call for message in messages for call in message.get("tool_calls", ())):
             named = {f"function.{key}": value for key, value in call["function"].items()}
-            senses.trace(self._call_id, "llm_tool_call", named)
-        return self._spoken(GREETING if "loops" in self._faults else messages[-1]["content"])
+            done("llm_tool_call", {**named, "tool_call_id": call["id"]})
+        text = GREETING if "loops" in self._faults else messages[-1]["content"]
+        reply = self._spoken(text)
+        done("tts", {"text": text})
+        return reply, steps
 
     def _spoken(self, text: str) -> Pcm:
         """With no quiet before it, which would add to its delay."""

@@ -4,51 +4,20 @@ import contextlib
 import json
 import re
 import shlex
-from dataclasses import dataclass
 
 import click
 import pytest
 
 from dialproof.daemon.cli import waiting
-from dialproof.daemon.cli.main import cli, main
+from dialproof.daemon.cli.main import cli
 from dialproof.drivers.audiofile import read_audio
 from support.calls import MENU, ends, menu, system
 from support.cli import dialproof
-from support.daemon import flow_json, running, settings_file, station_of
+from support.daemon import flow_json, running, station_of
 from support.flows import edge
 
 GROUPS = "agents mutations personas metrics test-sets test-cases templates runs simulations"
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
-
-
-@dataclass
-class Result:
-    code: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-
-@pytest.fixture
-def sh(capsys, monkeypatch, tmp_path):
-    """In this process, since starting Python for each command would take most of the time."""
-
-    def run(line, code=0):
-        monkeypatch.setattr("sys.argv", ["dialproof", *shlex.split(line)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        result = Result(stop.value.code or 0, *capsys.readouterr())
-        assert result.code == code, result
-        assert "Traceback" not in result.err
-        return result
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("DIALPROOF_CONFIG", str(settings_file(tmp_path / "settings.toml", [])))
-    (tmp_path / "menu.json").write_text(json.dumps(flow_json(MENU)))
-    return run
 
 
 @pytest.fixture
