@@ -3,7 +3,7 @@
 import numpy as np
 import numpy.typing as npt
 
-from dialproof.ivr.audio.pcm import FRAME, Pcm
+from dialproof.ivr.audio.pcm import FRAME, Pcm, whole_frames
 
 _FLOOR_DB = 20  # Above one step of 16 bits, so about -70 dBFS.
 _RANGE_DB = 35
@@ -12,8 +12,7 @@ _ABOVE_NOISE_DB = 5
 
 def levels_db(pcm: Pcm) -> npt.NDArray[np.float64]:
     """The level of each whole frame."""
-    frames = pcm[: len(pcm) // FRAME * FRAME].reshape(-1, FRAME)
-    return np.asarray(10 * np.log10(frames.var(axis=1) + 1))
+    return np.asarray(10 * np.log10(whole_frames(pcm).var(axis=1) + 1))
 
 
 def sounding(pcm: Pcm) -> npt.NDArray[np.bool_]:

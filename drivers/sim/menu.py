@@ -10,7 +10,7 @@ from dialproof.drivers.sim.keywords import Endpointer, recognise
 from dialproof.drivers.sim.log import Kind
 from dialproof.drivers.sim.prompts import with_pause
 from dialproof.drivers.sim.script import Script
-from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, silence
+from dialproof.ivr.audio.pcm import FRAME, Pcm, join, padded_frames, samples, silence
 from dialproof.ivr.flow.model import Edge, Node
 
 QUIET = silence(FRAME)
@@ -31,7 +31,7 @@ def quiet(seconds: float) -> Iterator[Pcm]:
 
 
 def frames(pcm: Pcm) -> Iterator[Pcm]:
-    return iter(join([pcm, silence(-len(pcm) % FRAME)]).reshape(-1, FRAME))
+    return iter(padded_frames(pcm))
 
 
 def looped(pcm: Pcm) -> Iterator[Pcm]:

@@ -11,7 +11,7 @@ import numpy as np
 from dialproof.config.folders import ALLISON, ASTERISK_SOUNDS
 from dialproof.drivers.audiofile import read_audio
 from dialproof.drivers.sim import keywords, tones
-from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, silence
+from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, silence, whole_frames
 from dialproof.ivr.flow.model import Context, Node, fill
 from dialproof.ivr.ports import Voice
 
@@ -52,7 +52,7 @@ def spoken_text(node: Node, text: str, context: Context) -> str:
 
 def with_pause(pcm: Pcm, pause_s: float) -> Pcm:
     """Insert silence at the quietest 100 ms of the middle half, so that no word is split."""
-    power = np.square(pcm[: len(pcm) // FRAME * FRAME], dtype=float).reshape(-1, FRAME).sum(axis=1)
+    power = np.square(whole_frames(pcm), dtype=float).sum(axis=1)
     if len(power) < 8:
         return pcm
     quarter = len(power) // 4

@@ -15,10 +15,10 @@ from dialproof.ivr.audio.pcm import FRAME, Pcm
 from dialproof.ivr.audio.piece import MARGIN
 from dialproof.ivr.audio.spectrum import Floats
 
-PAUSE = 15
+PAUSE = 15  # The quiet that ends a piece.
 _MARGIN = MARGIN // FRAME
-_LONGEST = 600
-_CUT_WITHIN = 200
+_LONGEST = 600  # A longer piece is split,
+_CUT_WITHIN = 200  # at the quietest of its last so many frames.
 _KEPT = 640
 _BLIP = 3  # Frames in a row that count as sound. Fewer are a click, or chance.
 _RELEASE = 8  # A click this soon after speech is the end of a p, t or k.
@@ -40,11 +40,10 @@ _BEEP_DRIFT_HZ = 1.2
 
 @dataclass(frozen=True)
 class Span:
-    """Where a piece lies, margins included, and where its sound ends."""
+    """Where a piece lies, margins included."""
 
     start_sample: int
     end_sample: int
-    sound_end_sample: int
     music: bool
 
 
@@ -86,7 +85,7 @@ class Cutter:
         if sound is None or not sound.lively:
             return None
         # The margin after it is left out: a tone may yet begin there.
-        return self._span(sound, sound.last, sound.last)
+        return self._span(sound, sound.last)
 
     def take(self) -> list[Span]:
         """The pieces finished since the last call."""
@@ -249,12 +248,12 @@ class Cutter:
     def _music_needs(self) -> int:
         return _MUSIC_AGAIN if self._now - self._music_until < _MUSIC_MEMORY else _MUSIC_AFTER
 
-    def _span(self, sound: _Sound, last: int, end: int) -> Span:
+    def _span(self, sound: _Sound, end: int) -> Span:
         start = max(self._free, sound.first - _MARGIN)
-        return Span(start * FRAME, end * FRAME, last * FRAME, sound.music)
+        return Span(start * FRAME, end * FRAME, sound.music)
 
     def _split(self, sound: _Sound, at: int) -> None:
-        self._done.append(self._span(sound, at, at))
+        self._done.append(self._span(sound, at))
         self._free = sound.first = at
         if sound.musical_from is not None:
             sound.musical_from = max(sound.musical_from, at)
@@ -274,5 +273,5 @@ class Cutter:
         if sound.music:
             self._music_until = sound.last
         end = min(sound.last + _MARGIN, limit)
-        self._done.append(self._span(sound, sound.last, end))
+        self._done.append(self._span(sound, end))
         self._free = end

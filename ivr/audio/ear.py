@@ -13,7 +13,7 @@ from dialproof.ivr.audio.bursts import Burst
 from dialproof.ivr.audio.cutter import PAUSE, Cutter, Span
 from dialproof.ivr.audio.echo import EchoCanceller
 from dialproof.ivr.audio.frame import Frame
-from dialproof.ivr.audio.pcm import FRAME, Pcm, join, silence
+from dialproof.ivr.audio.pcm import FRAME, Pcm, padded_frames, silence
 from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.audio.progress import CallProgress
 from dialproof.ivr.audio.spectrum import Floats, spectrum
@@ -25,7 +25,6 @@ class Ear:
 
     def __init__(self, tones: Sequence[TonePattern] = ALL_TONES) -> None:
         self.now = 0  # Samples fed.
-        self.last_speech_sample = 0  # Where the last finished speech ended, without its margin.
         self._progress = CallProgress(tones)
         self._canceller = EchoCanceller()
         self._cutter = Cutter(self.audio)
@@ -58,11 +57,7 @@ class Ear:
             self._last_burst = burst
         for clean in self._canceller.feed(frame.pcm, frame.sent, self._cutter.noise):
             self._cut(clean)
-        heard: list[Piece | Tone] = []
-        for span in self._cutter.take():
-            heard.append(self._piece(span))
-            if not span.music:
-                self.last_speech_sample = span.sound_end_sample
+        heard: list[Piece | Tone] = [self._piece(span) for span in self._cutter.take()]
         return [*heard, tone] if tone else heard
 
     def open_piece(self) -> Piece | None:
@@ -107,7 +102,7 @@ def pieces_of(pcm: Pcm) -> list[Piece]:
     """The pieces of a whole recording, as a call would give them."""
     ear = Ear()
     quiet = silence(FRAME)
-    rows = join([pcm, silence(-len(pcm) % FRAME)]).reshape(-1, FRAME)
+    rows = padded_frames(pcm)
     frames = [Frame(row, quiet) for row in rows] + [Frame(quiet, quiet, gap=True)] * (PAUSE + 1)
     return [
         Piece(heard.start_sample, heard.pcm[: len(pcm) - heard.start_sample], heard.music)

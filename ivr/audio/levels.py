@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dialproof.ivr.audio.pcm import FRAME, Pcm
+from dialproof.ivr.audio.pcm import FRAME, Pcm, whole_frames
 from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.audio.spectrum import Floats
 
@@ -26,7 +26,7 @@ class Levels:
 
 def measure(rx: Pcm, pieces: Sequence[Piece]) -> Levels:
     """Measure a whole call. `pieces` are those that the ear found in `rx`."""
-    frames = rx[: len(rx) // FRAME * FRAME].reshape(-1, FRAME)
+    frames = whole_frames(rx)
     speech = np.zeros(len(frames), bool)
     between = np.ones(len(frames), bool)
     for piece in pieces:

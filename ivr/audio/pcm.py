@@ -27,6 +27,16 @@ def join(parts: Iterable[Pcm]) -> Pcm:
     return np.concatenate([silence(0), *parts])
 
 
+def whole_frames(pcm: Pcm) -> Pcm:
+    """One frame to a row, without a last part that fills none."""
+    return pcm[: len(pcm) // FRAME * FRAME].reshape(-1, FRAME)
+
+
+def padded_frames(pcm: Pcm) -> Pcm:
+    """One frame to a row, the last filled up with silence."""
+    return whole_frames(join([pcm, silence(-len(pcm) % FRAME)]))
+
+
 def to_pcm(signal: npt.ArrayLike) -> Pcm:
     """Round and clip a signal that is already on the 16-bit scale."""
     return np.asarray(np.clip(np.rint(signal), -32768, 32767), np.int16)

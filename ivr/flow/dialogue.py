@@ -10,19 +10,16 @@ from pydantic import BaseModel
 
 from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.audio.piece import MARGIN
+from dialproof.ivr.flow.timing import PROMPT_GAP_S, RUNS_ON
 from dialproof.ivr.text.align import keys_offered
-from dialproof.ivr.text.expected import Word
+from dialproof.ivr.text.expected import Word, text_of
 
 # Stands for private keys that the phone system read back.
 HIDDEN = "[private]"
-# A test call takes this much quiet as the end of a prompt, so a draft must too.
-PROMPT_GAP_S = 2.5
 MAX_STEPS = 200
 _MAX_CHARACTERS = 3900
 # No menu waits longer for the next digit.
 _BETWEEN_KEYS = samples(5.0)
-# A prompt that a key cuts off may run on for this long.
-_RUNS_ON = samples(0.7)
 _HOLD_MUSIC = samples(5.0)
 _INPUTS = ("keys", "private", "said")
 
@@ -122,10 +119,10 @@ def _read(entries: list[Entry], end_sample: int | None, language: str, steps: li
 
 def _is_aside(said: Entry, entries: Sequence[Entry]) -> bool:
     """The phone system talked on through it, or it was a cough that nothing answered."""
-    later = [e for e in entries if e.kind == "heard" and e.end_sample > said.end_sample + _RUNS_ON]
+    later = [e for e in entries if e.kind == "heard" and e.end_sample > said.end_sample + RUNS_ON]
     answer = min((entry.start_sample - said.end_sample for entry in later), default=None)
     if said.text:
-        return answer is not None and answer < -_RUNS_ON
+        return answer is not None and answer < -RUNS_ON
     return answer is None or not 0 < seconds(answer) < PROMPT_GAP_S
 
 
@@ -158,7 +155,7 @@ def _cut_at_inputs(entries: Sequence[Entry]) -> Iterator[Entry]:
     inputs = sorted((entry for entry in entries if entry.kind in _INPUTS), key=_start)
     for entry in entries:
         for key in inputs if entry.kind == "heard" else ():
-            if entry.start_sample < key.start_sample and key.end_sample + _RUNS_ON < (
+            if entry.start_sample < key.start_sample and key.end_sample + RUNS_ON < (
                 entry.end_sample
             ):
                 before = [word for word in entry.words if word.start_sample < key.end_sample]
@@ -168,7 +165,7 @@ def _cut_at_inputs(entries: Sequence[Entry]) -> Iterator[Entry]:
 
 
 def _part(words: list[Word], start: int, end: int) -> Entry:
-    text = " ".join(word.text for word in words)
+    text = text_of(words)
     return Entry(kind="heard", start_sample=start, end_sample=end, text=text, words=words)
 
 

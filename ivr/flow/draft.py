@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from pydantic import ValidationError
 
 from dialproof.ivr.flow.check import faults_in
-from dialproof.ivr.flow.dialogue import PROMPT_GAP_S, Entry, Step, Unclear, steps_of
+from dialproof.ivr.flow.dialogue import Entry, Step, Unclear, steps_of
 from dialproof.ivr.flow.model import Edge, Flow, Node, fill
 from dialproof.ivr.flow.sameness import Likeness
 from dialproof.ivr.flow.sketch import Draft, Json, Sketch, unused
+from dialproof.ivr.flow.timing import PROMPT_GAP_S
 from dialproof.ivr.text.align import keys_offered
 from dialproof.ivr.text.normal import tokens
 

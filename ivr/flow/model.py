@@ -9,12 +9,12 @@ import re2
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from dialproof.ivr.audio.dtmf import is_keypad
+from dialproof.ivr.flow.timing import MENU_TIMEOUT_S
 from dialproof.ivr.text.expected import Expected, SlotRule
+from dialproof.ivr.text.languages import base_language
 
 MAX_NODES = 5000
 MAX_EDGES = 50_000
-# Where a node names no time-out, assume the usual one.
-MENU_TIMEOUT_S = 5.0
 
 Scalar = str | int | float | bool | None
 Context = Mapping[str, Scalar]
@@ -179,8 +179,7 @@ class Flow(Part):
 
     @cached_property
     def language_code(self) -> str:
-        """The bare language: "en" for "en-US"."""
-        return re.split("[-_]", self.language)[0].lower()
+        return base_language(self.language)
 
     def expected(self, node: Node, context: Context) -> tuple[Expected, ...]:
         """Each wording of the node, with its `{{variables}}` filled in."""

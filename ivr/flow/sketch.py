@@ -10,8 +10,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from dialproof.ivr.flow.check import reachable
-from dialproof.ivr.flow.dialogue import HIDDEN, PROMPT_GAP_S
+from dialproof.ivr.flow.dialogue import HIDDEN
 from dialproof.ivr.flow.model import Flow, Node
+from dialproof.ivr.flow.timing import PROMPT_GAP_S
 from dialproof.ivr.text.meaning import gist
 
 Json = dict[str, Any]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from dialproof.ivr.audio.frame import Signal
 from dialproof.ivr.audio.pcm import samples, seconds
+from dialproof.ivr.flow.timing import PROMPT_REACTION_S
 from dialproof.ivr.grading.adherence import grade
 from dialproof.ivr.record.call import CallRecord, Event, Input, Span, Visit
 from dialproof.ivr.text.expected import Difference
@@ -22,7 +23,6 @@ _BESIDE = samples(0.2)
 _BEFORE_START = samples(0.6)
 # How much speech beside a hole may be misheard for it.
 _GARBLED = samples(0.6)
-_PROMPT_REACTION_S = 1.5
 _HIDES_A_PROMPT = samples(2.0)
 
 
@@ -108,5 +108,5 @@ def doubt_relayed_keys(records: Sequence[CallRecord]) -> None:
 
 def _shows_effect(visit: Visit) -> bool:
     """An unknown prompt that was slow to come may be the menu's "sorry", after its time-out."""
-    is_prompt = visit.response_seconds is not None and visit.response_seconds < _PROMPT_REACTION_S
+    is_prompt = visit.response_seconds is not None and visit.response_seconds < PROMPT_REACTION_S
     return bool(visit.checked_by) and not visit.key_ignored and (visit.is_right or is_prompt)

@@ -82,12 +82,14 @@ class Heard:
             piece
             for piece in self.pieces
             if len(piece.pcm) > _AN_OPTION and not self.music
-            if not any(piece.start_sample <= _middle(w) <= piece.end_sample for w in self.words)
+            if not any(
+                piece.start_sample <= w.middle_sample <= piece.end_sample for w in self.words
+            )
         ]
 
     def may_be_music(self, word: Word) -> bool:
         """Where music meets speech, the ear leaves some of it in the speech."""
-        at = _middle(word)
+        at = word.middle_sample
         return any(m.start_sample - _FRINGE <= at <= m.end_sample + _FRINGE for m in self.music)
 
     def between(self, start: int, end: int) -> Piece:
@@ -135,14 +137,6 @@ class Reading:
     @property
     def signature(self) -> Signature:
         return tuple((s.due.step.node.id, s.expected.text) for s in self.shares if s.came)
-
-
-def text_of(words: Sequence[Word]) -> str:
-    return " ".join(word.text for word in words)
-
-
-def _middle(word: Word) -> int:
-    return (word.start_sample + word.end_sample) // 2
 
 
 def not_heard(due: Due) -> Share:

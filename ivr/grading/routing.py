@@ -6,11 +6,11 @@ from rapidfuzz import fuzz, process, utils
 
 from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.flow.model import Context, Flow, Node
-from dialproof.ivr.grading.reading import NEAR, Approved, text_of
+from dialproof.ivr.grading.reading import NEAR, Approved
 from dialproof.ivr.sound.compare import follow
 from dialproof.ivr.text.align import similarity
 from dialproof.ivr.text.compare import compare
-from dialproof.ivr.text.expected import Expected, Word
+from dialproof.ivr.text.expected import Expected, Word, text_of
 
 _CLEAR_LEAD = 0.15
 _MAX_CHAIN = 5

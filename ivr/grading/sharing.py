@@ -15,10 +15,9 @@ from dialproof.ivr.grading.reading import (
     Share,
     not_heard,
     read_nothing,
-    text_of,
 )
 from dialproof.ivr.text.align import ratio, reached_end, similarity, split
-from dialproof.ivr.text.expected import Expected, Word
+from dialproof.ivr.text.expected import Expected, Word, text_of
 from dialproof.ivr.text.normal import tokens
 
 # A menu said again after this long a pause has timed out; said at once, it is a fault.
@@ -157,5 +156,5 @@ def _bounds(first: Word, last: Word, heard: Heard) -> tuple[int, int]:
 
 
 def _piece_of(word: Word, heard: Heard) -> Piece:
-    middle = (word.start_sample + word.end_sample) // 2
+    middle = word.middle_sample
     return next((piece for piece in heard.pieces if middle <= piece.end_sample), heard.pieces[-1])

@@ -8,13 +8,13 @@ from dialproof.ivr.audio.pcm import seconds
 from dialproof.ivr.audio.piece import MARGIN
 from dialproof.ivr.flow.model import Flow, Node
 from dialproof.ivr.grading.prompt import judge
-from dialproof.ivr.grading.reading import NEAR, Approved, Heard, Share, text_of
+from dialproof.ivr.grading.reading import NEAR, Approved, Heard, Share
 from dialproof.ivr.grading.routing import after_time_out, node_by_sound, node_by_words
 from dialproof.ivr.ports import Recogniser
 from dialproof.ivr.record.call import Status, Visit
 from dialproof.ivr.sound.compare import SoundMatch, compare
 from dialproof.ivr.text.align import keys_offered, similarity
-from dialproof.ivr.text.expected import Difference, Judgement, Match, Word
+from dialproof.ivr.text.expected import Difference, Judgement, Match, Word, text_of
 
 _STATUS: dict[Match, Status] = {"match": "passed", "unsure": "unsure", "mismatch": "failed"}
 _MOST_STRAYS = 2

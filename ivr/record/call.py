@@ -52,6 +52,9 @@ class Visit(BaseModel):
     def fail(self, kind: Kind, why: str) -> None:
         self.status, self.kind, self.why, self.approvable = "failed", kind, why, False
 
+    def doubt(self, why: str) -> None:
+        self.status, self.why, self.approvable = "unsure", why, False
+
 
 class Input(BaseModel):
     """What we pressed or said, and the branch that it matched."""

@@ -7,7 +7,7 @@ from dialproof.ivr.audio.pcm import samples
 from dialproof.ivr.flow.dialogue import HIDDEN, Entry
 from dialproof.ivr.record.call import Recording, Span
 from dialproof.ivr.record.redact import reads_back
-from dialproof.ivr.text.expected import Word
+from dialproof.ivr.text.expected import Word, text_of
 from dialproof.ivr.text.languages import DIGIT_HOMOPHONES
 from dialproof.ivr.text.normal import tokens
 
@@ -38,14 +38,14 @@ def conceal(
     for is_number, group in groupby(words, lambda pair: bool(_digits(pair[1], language))):
         run = list(group)
         said = "".join(_digits(word, language) for _, word in run)
-        plain = " ".join(word.text for _, word in run)
+        plain = text_of(word for _, word in run)
         if is_number and reads_back((said, plain), secrets, language):
             start, end = run[0][1].start_sample, run[-1][1].end_sample
             spans.append((max(start - _AROUND, 0), end + _AROUND))
             for index, (entry, word) in enumerate(run):
                 at = entry.words.index(word)
                 entry.words[at : at + 1] = [] if index else [Word(HIDDEN, start, end)]
-                entry.text = " ".join(each.text for each in entry.words)
+                entry.text = text_of(entry.words)
     for start, end in spans:
         recording.received[start:end] = recording.heard[start:end] = 0
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dialproof.ivr.audio.pcm import samples
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.record.call import CallRecord, Recording, Span, Visit
-from dialproof.ivr.text.expected import Captured, Word
+from dialproof.ivr.text.expected import Captured, Word, text_of
 from dialproof.ivr.text.normal import tokens
 
 BLANK = "[blanked]"
@@ -51,7 +51,7 @@ def _redact_visit(visit: Visit, flow: Flow, secrets: Collection[str]) -> list[Sp
         values = [value for value in visit.captured if value.name in private]
         spans = [_around(value, visit.words) for value in values]
         visit.words = _without(visit.words, values)
-        visit.heard = " ".join(word.text for word in visit.words)
+        visit.heard = text_of(visit.words)
         visit.why, visit.differences = visit.why if visit.only_late else "The words match.", []
         visit.captured = [
             Captured(c.name, BLANK, c.start_sample, c.end_sample) if c in values else c
@@ -62,7 +62,7 @@ def _redact_visit(visit: Visit, flow: Flow, secrets: Collection[str]) -> list[Sp
     unplaced = not visit.is_right and (
         any(n.sensitive for n in (node, *others)) or _has_stray_value(visit, flow)
     )
-    texts = (visit.heard, " ".join(word.text for word in visit.words))
+    texts = (visit.heard, text_of(visit.words))
     if visit.heard and (unplaced or reads_back(texts, secrets, flow.language_code)):
         if not visit.heard_node and visit.checked_by and visit.kind in (None, "wording"):
             outcome = {"passed": "match", "failed": "differ"}.get(visit.status, "are in doubt")
@@ -88,21 +88,18 @@ def _digits(text: str, language: str) -> str:
 
 def _around(value: Captured, words: Sequence[Word]) -> Span:
     """From the word before the value to the word after, so that no syllable of it is left."""
-    before = [w.end_sample for w in words if _middle(w) < value.start_sample]
-    after = [w.start_sample for w in words if _middle(w) > value.end_sample]
+    before = [w.end_sample for w in words if w.middle_sample < value.start_sample]
+    after = [w.start_sample for w in words if w.middle_sample > value.end_sample]
     start = min(value.start_sample, max(before, default=value.start_sample))
     end = max(value.end_sample, min(after, default=value.end_sample + _SLACK))
     return start - _SLACK, end + _SLACK
 
 
-def _middle(word: Word) -> int:
-    return (word.start_sample + word.end_sample) // 2
-
-
 def _without(words: Sequence[Word], values: Sequence[Captured]) -> list[Word]:
     kept: list[Word] = []
     for word in words:
-        value = next((v for v in values if v.start_sample <= _middle(word) <= v.end_sample), None)
+        at = word.middle_sample
+        value = next((v for v in values if v.start_sample <= at <= v.end_sample), None)
         safe = Word(BLANK, value.start_sample, value.end_sample) if value else word
         if not kept or kept[-1] != safe:
             kept.append(safe)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dialproof.ivr.audio.pcm import FRAME, Pcm, samples
+from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, whole_frames
 from dialproof.ivr.sound.evidence import DOUBTFUL, Evidence
 from dialproof.ivr.sound.spectrum import HOP, Spectrum
 
@@ -26,7 +26,7 @@ class Following:
 
 def follow_recording(approved: Spectrum, heard: Pcm) -> Following:
     """Looks at the opening first, then at only as much as the recording can explain."""
-    frames = heard[: len(heard) // FRAME * FRAME].reshape(-1, FRAME).astype(np.float32)
+    frames = whole_frames(heard).astype(np.float32)
     energy = np.einsum("ij,ij->i", frames, frames)
     onset = int(np.argmax(energy >= energy.max() / 30)) * FRAME if len(energy) else 0
     length = _OPENING

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from itertools import product
 
-from dialproof.ivr.text.languages import MONTHS, WEEKDAYS, word_set
+from dialproof.ivr.text.languages import DAYS, MONTHS, word_set
 from dialproof.ivr.text.token import Token
 
 _PARTICLES = (("in", "out"), ("on", "off"), ("up", "down"), ("pre", "post"), ("over", "under"))
 _CLASSES = (
     word_set("first second third last next previous current"),
     word_set("second minute hour day week month year"),
-    WEEKDAYS | word_set("today tomorrow yesterday"),
+    DAYS,
     frozenset(MONTHS),
     word_set("am pm"),
     word_set("before after"),

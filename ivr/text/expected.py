@@ -1,6 +1,6 @@
 """What a prompt should say, what was heard, and how the two compare."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -16,10 +16,18 @@ class Word:
     end_sample: int
     confidence: float = 1.0
 
+    @property
+    def middle_sample(self) -> int:
+        return (self.start_sample + self.end_sample) // 2
+
     def later(self, samples: int) -> "Word":
         return Word(
             self.text, self.start_sample + samples, self.end_sample + samples, self.confidence
         )
+
+
+def text_of(words: Iterable[Word]) -> str:
+    return " ".join(word.text for word in words)
 
 
 @dataclass(frozen=True)

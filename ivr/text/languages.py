@@ -4,7 +4,7 @@ import unicodedata
 
 
 def base_language(language: str) -> str:
-    """ "en" for "en-GB"."""
+    """The language without its region: "en" for "en-GB"."""
     return language.replace("_", "-").partition("-")[0].lower()
 
 
@@ -62,4 +62,5 @@ MONTHS = (
     "december",
 )
 WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
+DAYS = WEEKDAYS | word_set("today tomorrow yesterday")
 DIGIT_HOMOPHONES = {"oh": "0", "o": "0", "won": "1", "to": "2", "too": "2", "for": "4", "ate": "8"}

@@ -4,14 +4,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from dialproof.ivr.text.expected import Word
+from dialproof.ivr.text.expected import Word, text_of
 from dialproof.ivr.text.normal import scan
 
 
 class Transcript:
     def __init__(self, words: Sequence[Word], language: str) -> None:
         self.words = words
-        self.text = " ".join(word.text for word in words)
+        self.text = text_of(words)
         self.tokens = scan(self.text, language)
         self.offsets = [0, *accumulate(len(word.text) + 1 for word in words)]
 

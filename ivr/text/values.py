@@ -5,18 +5,17 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from decimal import Decimal
 
-from dialproof.ivr.text.languages import DIGIT_HOMOPHONES, MONTHS, WEEKDAYS, base_language, word_set
+from dialproof.ivr.text.languages import DAYS, DIGIT_HOMOPHONES, MONTHS, base_language, word_set
 from dialproof.ivr.text.normal import scan
 from dialproof.ivr.text.numbers import ORDINAL
 from dialproof.ivr.text.token import Token
 
-_DAYS = WEEKDAYS | word_set("today tomorrow yesterday")
 _SCALES = {"thousand": 3, "million": 6, "billion": 9}
 _WORDS = {
     "digits": frozenset(DIGIT_HOMOPHONES),
     "number": word_set(f"minus negative point {ORDINAL}"),
     "money": word_set("minus negative point and dollar euro pounds # cent") | set(_SCALES),
-    "date": word_set(f"the of {ORDINAL}") | _DAYS | set(MONTHS),
+    "date": word_set(f"the of {ORDINAL}") | DAYS | set(MONTHS),
     "time": word_set("am pm noon midnight hours in the morning afternoon evening"),
 }
 _SIGN = r"(?P<minus>minus |negative )?"
@@ -76,9 +75,9 @@ def _money(text: str) -> str | None:
 
 def _date(text: str) -> str | None:
     """2024-03-15, or 03-15 with no year, or a word such as "tomorrow"."""
-    if text in _DAYS:
+    if text in DAYS:
         return text
-    words = [word for word in text.split() if word not in _DAYS and word not in ("the", "of")]
+    words = [word for word in text.split() if word not in DAYS and word not in ("the", "of")]
     found = re.fullmatch(
         r"(?:(\d\d?) )?([a-z]+)(?(1)| (\d\d??)) ?((?:19|20)\d\d|\d\d)?", " ".join(words)
     )

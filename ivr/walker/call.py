@@ -20,7 +20,7 @@ from dialproof.ivr.walker.transcriber import Transcriber
 
 T = TypeVar("T")
 
-# What ends a call, and how to say so.
+# What ends a call, and how to say so. Signal.BUSY and ToneKind.BUSY are both the key "busy".
 ENDINGS: dict[str, str] = {
     Signal.HANGUP: "the far end hung up",
     Signal.BUSY: "busy tone",

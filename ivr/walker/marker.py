@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dialproof.ivr.audio.pcm import samples
 from dialproof.ivr.audio.piece import MARGIN
 from dialproof.ivr.flow.model import Node
-from dialproof.ivr.grading.reading import Share, text_of
+from dialproof.ivr.grading.reading import Share
 from dialproof.ivr.grading.visit import Bearings
 from dialproof.ivr.record.call import Visit
+from dialproof.ivr.text.expected import text_of
 from dialproof.ivr.walker import outcomes
 from dialproof.ivr.walker.call import Call
 from dialproof.ivr.walker.tester import Tester

@@ -7,6 +7,7 @@ from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.audio.piece import MARGIN, Piece
 from dialproof.ivr.audio.tones import ToneKind
 from dialproof.ivr.flow.model import Flow, Node
+from dialproof.ivr.flow.timing import PROMPT_REACTION_S
 from dialproof.ivr.grading.reading import Share
 from dialproof.ivr.grading.routing import after_time_out
 from dialproof.ivr.record.call import Event, Input, Kind, Visit
@@ -22,7 +23,6 @@ _TONE_REPORTED = samples(4.5)
 _SIGN_OF_LIFE = samples(3.0)
 # A prompt that comes this little before a menu's time-out may be its result.
 _AT_TIME_OUT_S = 0.8
-_PROMPT_REACTION_S = 1.5
 _A_PAUSE = samples(0.2)
 _REFUSALS = (ToneKind.SIT, ToneKind.FAX, Signal.REJECTED, Signal.NO_ANSWER)
 
@@ -125,10 +125,10 @@ def check_not_timed_out(visit: Visit, key: Input, previous: Node, flow: Flow) ->
         anyway.intersection(flow.by_id[visit.node].wordings)
         # The real time-out may be longer than the flow's.
         and quiet_s > previous.input_timeout_seconds - _AT_TIME_OUT_S
-        and (visit.response_seconds or 0) > _PROMPT_REACTION_S
+        and (visit.response_seconds or 0) > PROMPT_REACTION_S
     ):
-        visit.status, visit.key_ignored, visit.approvable = "unsure", True, False
-        visit.why = (
+        visit.key_ignored = True
+        visit.doubt(
             f"It came so late that {previous.id!r} may have timed out, and {key.text} had no "
             "effect. If that menu waits longer, set its input_timeout_seconds."
         )
@@ -162,20 +162,17 @@ async def check_ending(visit: Visit, node: Node, call: Call, since: int, wait: i
         if call.signals_answer or more:
             visit.fail("hangup", f"It should hang up, but was still there after {waited}.")
         else:
-            visit.status, visit.approvable = "unsure", False
-            visit.why = f"No sign of a hang-up in {waited}, but this line may not give one."
+            visit.doubt(f"No sign of a hang-up in {waited}, but this line may not give one.")
     elif node.expect == "transfer" and transfer is None:
         if call.ending:
             visit.fail("hangup", f"It should transfer the call: {ENDINGS[call.ending.kind]}.")
         elif more or call.is_speaking:
-            visit.status, visit.approvable = "unsure", False
-            visit.why = "Nothing rang, but something answered or played. Hear the recording."
+            visit.doubt("Nothing rang, but something answered or played. Hear the recording.")
         else:
             visit.fail("routing", f"It should transfer, but nothing rang in {waited}.")
     elif said := [p for p in more if _is_message_before(p, transfer or call.now)]:
-        visit.status, visit.approvable = "unsure", False
         at = f"{seconds(said[0].start_sample):.1f} s"
-        visit.why = f"More was said at {at}, before the {node.expect}. Hear the recording."
+        visit.doubt(f"More was said at {at}, before the {node.expect}. Hear the recording.")
     elif not visit.checked_by and visit.status != "unsure":
         visit.status, visit.checked_by, visit.why = "passed", "ending", f"The {node.expect} came."
         if transfer is not None:

@@ -222,5 +222,5 @@ def _has_sound(visit: Visit) -> bool:
 
 
 def _doubt(visit: Visit, why: str) -> None:
-    visit.status, visit.kind, visit.only_late, visit.approvable = "unsure", None, False, False
-    visit.why = f"{why} Resimulate to check it."
+    visit.kind, visit.only_late = None, False
+    visit.doubt(f"{why} Resimulate to check it.")

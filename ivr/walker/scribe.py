@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.errors import EngineError
 from dialproof.ivr.flow.dialogue import Entry, EntryKind
-from dialproof.ivr.text.expected import Word
+from dialproof.ivr.text.expected import Word, text_of
 from dialproof.ivr.walker.transcriber import Transcriber
 
 # After the call, the last words get this long.
@@ -55,7 +55,7 @@ class Scribe:
         start, end = piece.start_sample, piece.end_sample
         if not job.cancelled() and not job.exception():
             words = list(job.result())
-            text = " ".join(word.text for word in words)
+            text = text_of(words)
             self._keep(Entry(kind=kind, start_sample=start, end_sample=end, text=text, words=words))
             return
         self._without_words(kind, piece)

@@ -2,7 +2,6 @@
 
 import asyncio
 from concurrent.futures import Executor
-from dataclasses import replace
 
 from dialproof.ivr.audio.pcm import Pcm, samples
 from dialproof.ivr.audio.piece import Piece
@@ -82,8 +81,4 @@ class Transcriber:
         if not finish:
             return []
         stream.utterance = None
-        at = stream.start_sample
-        return [
-            replace(word, start_sample=word.start_sample + at, end_sample=word.end_sample + at)
-            for word in utterance.finish()
-        ]
+        return [word.later(stream.start_sample) for word in utterance.finish()]

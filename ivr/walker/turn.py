@@ -11,6 +11,7 @@ from typing import Literal
 
 from dialproof.ivr.audio.pcm import samples
 from dialproof.ivr.audio.piece import MARGIN, Piece
+from dialproof.ivr.flow.timing import BETWEEN_RINGS, PROMPT_GAP_S, RUNS_ON
 from dialproof.ivr.grading.reading import (
     Heard,
     dues_of,
@@ -24,20 +25,15 @@ from dialproof.ivr.walker.call import Call
 from dialproof.ivr.walker.legs import Leg
 from dialproof.ivr.walker.tester import Tester
 
-# On a first visit: an added option would come within this.
-LISTEN_ON_S = 2.5
-# On later visits. A recording shows where it ends, so the ear's own pause is enough for it.
+# The quiet that ends a turn which an earlier call has heard out. After an approved recording
+# there is none to wait for, since the recording shows where it ends.
 _AFTER_TEXT_S = 0.5
 # While the text is incomplete, and no menu's time-out presses.
 _PATIENCE_S = 6.0
 # How long before the menu's time-out we stop waiting, to leave time for a second look.
 _HEADROOM_S = 1.5
-# The longest quiet between two rings.
-_BETWEEN_RINGS = samples(7.0)
 # What is left of a piece that a cut runs through is speech only from this length.
 _SHORTEST_REST = MARGIN + samples(0.15)
-# A prompt that our key cuts off may run on for this long.
-_RUNS_ON = samples(0.7)
 
 End = Literal["quiet", "ended", "overlong", "ringing", "on_hold"]
 
@@ -105,7 +101,7 @@ class Turn:
             return call.answered_at
         # With no signal, the call was surely answered by the time that the next ring was due.
         rings = [ring for ring in call.rings if ring < start_sample]
-        return rings[-1] + _BETWEEN_RINGS if rings else None
+        return rings[-1] + BETWEEN_RINGS if rings else None
 
     def hold_limit(self, index: int) -> int | None:
         """When that node's hold must be over, if it is one and the call has been answered."""
@@ -135,9 +131,7 @@ class Turn:
         key = self.key
         if key is None or key.kind == "wait":
             return False
-        return (
-            piece.start_sample < key.start_sample and piece.end_sample < key.end_sample + _RUNS_ON
-        )
+        return piece.start_sample < key.start_sample and piece.end_sample < key.end_sample + RUNS_ON
 
     def _has_recordings(self) -> bool:
         approved = self._tester.grader.approved
@@ -154,7 +148,7 @@ class Turn:
         pieces = self.speech
         count = len(self.heard.pieces) + 1
         while count < len(pieces):
-            if pieces[count].start_sample - pieces[count - 1].end_sample > samples(LISTEN_ON_S):
+            if pieces[count].start_sample - pieces[count - 1].end_sample > samples(PROMPT_GAP_S):
                 break
             count += 1
         return pieces[:count]
@@ -194,7 +188,7 @@ class Turn:
                 return "quiet"
             if not self.heard.pieces:
                 return None
-            wait_s = max(self._wait_s(), LISTEN_ON_S)
+            wait_s = max(self._wait_s(), PROMPT_GAP_S)
             return "quiet" if resumed - since >= samples(wait_s) else None
         if call.ending:
             return "ended"
@@ -212,7 +206,7 @@ class Turn:
         if tester.timing.fixed_silence_s:
             return tester.timing.fixed_silence_s
         timeout_s = node.input_timeout_seconds
-        listen_on_s = LISTEN_ON_S if node.terminal else min(LISTEN_ON_S, timeout_s * 0.6)
+        listen_on_s = PROMPT_GAP_S if node.terminal else min(PROMPT_GAP_S, timeout_s * 0.6)
         # Where no words are due, only time shows that the menu before has let us go.
         if not reading.complete or (node.terminal and not self.heard.pieces):
             patience_s = _PATIENCE_S if node.terminal else timeout_s - _HEADROOM_S
@@ -232,8 +226,8 @@ class Turn:
             is_due = index >= last and all(s.state != "missing" for s in shares[:index])
             if is_due and (limit := self.hold_limit(index)) is not None:
                 return "on_hold" if call.heard_until > limit else None
-        if rings and (call.rings_unheard or call.now - rings[-1] < _BETWEEN_RINGS):
-            rung_for = call.heard_until - max(self.spoken_until, 0)
+        if rings and (call.rings_unheard or call.now - rings[-1] < BETWEEN_RINGS):
+            rung_for = call.heard_until - self.spoken_until
             return "ringing" if rung_for > samples(timing.answer_timeout_s) else None
         limits = [(share.due.step.node.max_response_seconds or 0) + 2 for share in pending]
         wait_s = max(timing.prompt_timeout_s, *limits, 0)

@@ -7,7 +7,7 @@ import numpy as np
 from rapidfuzz.distance import Prefix
 
 from dialproof.ivr.audio.dtmf import tones
-from dialproof.ivr.audio.pcm import FRAME, samples
+from dialproof.ivr.audio.pcm import FRAME, samples, whole_frames
 from dialproof.ivr.errors import TesterError
 from dialproof.ivr.flow.inputs import Move
 from dialproof.ivr.record.call import Visit
@@ -117,7 +117,7 @@ class TypeAhead:
         if end > self._stops_by:
             raise self._give_up("the system does not stop that prompt for a key", for_good=True)
         tail = call.ear.audio(end, min(end + _DOUBT, call.now))
-        frames = tail[: len(tail) // FRAME * FRAME].reshape(-1, FRAME)
+        frames = whole_frames(tail)
         return end + int(np.argmin(frames.var(axis=1))) * FRAME if len(frames) else end
 
     async def check_sequel(self, visits: Sequence[Visit]) -> None:

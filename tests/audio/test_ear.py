@@ -49,9 +49,8 @@ def test_a_piece_comes_0_3_s_after_its_speech_with_a_margin_each_side():
     ear = Ear()
     [(now, piece)] = [(ear.now, each) for frame in frames(pcm) for each in ear.feed(frame)]
     assert near(piece.start_sample, samples(10) - MARGIN, 0.03)
-    assert near(ear.last_speech_sample, end, 0.03)
-    assert piece.end_sample == ear.last_speech_sample + MARGIN
-    assert now == ear.last_speech_sample + samples(0.3)
+    assert near(piece.end_sample, end + MARGIN, 0.03)
+    assert now == piece.end_sample - MARGIN + samples(0.3)
     assert np.array_equal(piece.pcm, pcm[piece.start_sample : piece.end_sample])
     assert not ear.sounding
 
@@ -123,7 +122,7 @@ def test_speech_is_found_in_noise_that_begins_at_the_answer(kind, dbm0, snr_db, 
     [(now, piece)] = [(ear.now, each) for frame in frames(pcm) for each in ear.feed(frame)]
     start, end = samples(1 + lead_s), samples(1) + len(speech)
     assert start - samples(0.3) <= piece.start_sample <= start
-    assert near(ear.last_speech_sample, end, 0.15)
+    assert near(piece.end_sample, end + MARGIN, 0.15)
     assert now < end + samples(0.45)
 
 
@@ -187,10 +186,10 @@ def test_hold_music_comes_in_chunks_with_its_announcement_as_speech(track, codec
 @pytest.mark.parametrize("track", MUSIC, ids=lambda path: path.stem)
 def test_a_short_prompt_is_not_swallowed_by_the_music_after_it(track):
     music = at_level(read_audio(track)[samples(20) : samples(30)], -22)
-    pieces, _, ear = listen(join([words(), music]))
+    pieces, _, _ = listen(join([words(), music]))
     assert speech_share(words(), pieces) > 0.99
     assert any(piece.music for piece in pieces)
-    assert ear.last_speech_sample < len(words()) + samples(3)
+    assert max(p.end_sample for p in pieces if not p.music) < len(words()) + samples(3)
 
 
 def test_speech_is_kept_when_louder_noise_follows_it():

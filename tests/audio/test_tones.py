@@ -84,11 +84,11 @@ def test_every_tone_is_named_and_is_no_speech(country, kind, sound, cadence, lin
 def test_with_no_country_set_a_tone_is_heard_right_after_speech(country, kind, sound, cadence):
     words = speech()
     pcm = join([words, tone(sound, cadence, cycles(cadence)), quiet(0.5)])
-    pieces, tones, ear = listen(through("ul", noisy(pcm, -45)))
+    pieces, tones, _ = listen(through("ul", noisy(pcm, -45)))
     # Britain's unobtainable tone is Japan's dial tone.
     assert set(kinds(tones)) == {"dial" if (country, kind) == ("uk", "unobtainable") else kind}
     [piece] = pieces
-    assert len(words) - samples(0.12) < ear.last_speech_sample <= piece.end_sample <= len(words)
+    assert len(words) - samples(0.12) < piece.end_sample <= len(words)
 
 
 @pytest.mark.parametrize("ring_ms", [130, 310, 905])
