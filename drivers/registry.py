@@ -1,4 +1,4 @@
-"""Every kind of line, made from its settings."""
+"""Every kind of phone line, made from its `[[line]]` in the settings."""
 
 from typing import assert_never
 

@@ -1,1 +1,1 @@
-"""What a test is: flows, signal processing, matching and the walk. No I/O and no clock."""
+"""What a test is: flows, signal processing, matching, calls and metrics. Drivers do the I/O."""

@@ -1,4 +1,4 @@
-"""Downloads a published model. Nothing else in dialproof downloads anything."""
+"""Downloads a published model. No other command downloads one."""
 
 import hashlib
 import importlib.util

@@ -1,1 +1,1 @@
-"""The simulator: a modem on a pty, with a phone system behind it."""
+"""The simulator: modems on ptys with a phone system behind them, and an example agent."""

@@ -1,1 +1,1 @@
-"""The flow file: its format, its checks and its paths."""
+"""The flow file: its format, its checks, its paths, and drafting one from calls or a text."""

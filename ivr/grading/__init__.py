@@ -1,1 +1,1 @@
-"""Verdicts on prompts."""
+"""Verdicts on prompts, nodes and calls, and whose fault a failure is."""

@@ -51,7 +51,7 @@ _IRREGULAR = {
         "ses": "says",
         "A": "a eh",
         "bE": "b be",
-        "sE": "c z",
+        "sE": "c",
         "dE": "d",
         "E": "e",
         "ef": "f",
@@ -74,6 +74,7 @@ _IRREGULAR = {
         "dublyU": "w",
         "eks": "x",
         "wI": "y why",
+        "zE": "z zee",
         "kE": "key quay",
         "bAr": "bear",
         "pAr": "pear",
@@ -124,7 +125,7 @@ _IRREGULAR = {
         "persunel": "personnel",
     }.items()
     for word in words.split()
-} | {"z": "zE", "zee": "zE"}
+}
 
 _C = "[bcdfgjklmnpqstvzCST]"
 _RULES = [

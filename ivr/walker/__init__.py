@@ -1,1 +1,1 @@
-"""Walks one path of a flow on one line."""
+"""A call on one line: it walks one path of a flow, or a person steers it."""
