@@ -89,7 +89,9 @@ class VoiceCall:
             part = replace(part, image=await asyncio.to_thread(self._image, line))
             talk = Talk(line, replace(tester, tones=()), replace(speaker, background=None), part)
             await _hold(talk, line, NO_NUMBER)
-            return await talk.finish()
+            record, recording = await talk.finish()
+            _explain_silence(record, line)
+            return record, recording
         async with lease() as port:
             number = station.gate.clear(str(agent.number), port.settings)
             if why := await asyncio.to_thread(station.gate.admit):
@@ -141,6 +143,15 @@ class VoiceCall:
         name = image.name or f"image.{media_type.partition('/')[2]}"
         send = functools.partial(line.show, name, media_type, content_of(db, upload_id))
         return Image(name, send, image.cue or "")
+
+
+def _explain_silence(record: CallRecord, line: SocketLine) -> None:
+    if (talk := record.conversation) is None or talk.end_reason != "IDLE_TIMEOUT":
+        return
+    if line.garbage and record.verdict == "fail":
+        talk.end_reason, record.why = "PIPELINE_ERROR", f"{record.why} {line.garbage}"
+    elif line.hint:
+        record.notes.append(line.hint)
 
 
 async def _hold(talk: Talk, line: Line, number: Cleared) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import time
+from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 from dialproof.drivers.line.inbox import Inbox
 from dialproof.drivers.line.outbox import Outbox
 from dialproof.drivers.line.waiting import Bell
-from dialproof.drivers.posting import Unreadable, read_json
+from dialproof.drivers.posting import Unreadable, excerpt, read_json
 from dialproof.drivers.templates import render
 from dialproof.drivers.websocket.connect import Socket, connect
 from dialproof.drivers.websocket.playout import JITTER, Playout
@@ -24,8 +25,9 @@ from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, seconds, to_pcm
 from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.ports import AgentFault, Garbled
 
-# Longer than this, a stall of ours would be taken for the agent's latency.
-_STALL = samples(0.1)
+# A socket keeps what comes during a stall of ours. A short one would only be taken for the agent's
+# latency, but after a long one the agent may think that we have finished.
+_SHORT_STALL, _LONG_STALL = samples(0.04), samples(1)
 # A keep-alive need not be JSON, so one unreadable message proves nothing.
 _MOST_UNREADABLE = 5
 _MOST_UNSENT = samples(10) // FRAME
@@ -47,6 +49,8 @@ class SocketLine:
     ) -> None:
         self.relays_keys = bool(settings.send_dtmf_template)
         self._url, self._settings, self._values, self._secrets = url, settings, values, secrets
+        # What was wrong with its last message, unless a readable one has come since.
+        self.garbage: str | None = None
         self._background = background
         self._inbox, self._outbox, self._playout = Inbox(), Outbox(), Playout()
         self._outbox.relays_keys = self.relays_keys
@@ -57,6 +61,8 @@ class SocketLine:
         self._began = 0.0
         self._is_closed = False
         self._unreadable = 0
+        # Of the messages that came before any audio.
+        self._longest: str | bytes = ""
         self._fault: BaseException | None = None
 
     async def open(self) -> None:
@@ -97,6 +103,16 @@ class SocketLine:
             message_of(template, "media_data", content, media_name=name, **about)
         )
 
+    @property
+    def hint(self) -> str | None:
+        """For an agent that seems mute, when our settings may be what is wrong."""
+        if self._playout.until or not self._longest:
+            return None
+        return (
+            "No message was audio by the agent's settings: check audio_message_type_value. "
+            f"The longest was {excerpt(self._longest)}."
+        )
+
     async def hang_up(self) -> None:
         await self._cleanup.aclose()
 
@@ -119,16 +135,17 @@ class SocketLine:
 
     async def _keep_time(self) -> None:
         """Each frame leaves once its last sample is due, as it would from a microphone."""
-        position = 0
+        position, behind = 0, deque[int]()
         while not self._fault:
             position += FRAME
             if (late := self._now() - position) < 0:
                 await asyncio.sleep(seconds(-late))
-            if self._now() - position > _STALL:
-                self._inbox.signal(Signal.OVERRUN)
+            behind.append(self._now() - position)
             if not self._is_closed:
                 self._send_frame(position)
             if position > JITTER:
+                if (stall := behind.popleft()) > _SHORT_STALL:
+                    self._inbox.signal(Signal.OVERRUN if stall > _LONG_STALL else Signal.LATE)
                 if self._is_closed and self._inbox.received >= self._playout.until:
                     self._inbox.signal(Signal.HANGUP)
                 self._inbox.add(self._playout.take())
@@ -179,10 +196,12 @@ class SocketLine:
             # A whole answer in one message would hold up every other call.
             pcm = await asyncio.to_thread(decode) if len(data) > 100_000 else decode()
             self._playout.add(pcm, arrived)
-            self._unreadable = 0
+            self._unreadable, self.garbage = 0, None
+            self._longest = "" if self._playout.until else max(self._longest, data, key=len)
         except Unreadable as exc:
             self._unreadable += 1
+            self.garbage = f"The agent sends garbage. Its last message {exc}."
             if self._unreadable >= _MOST_UNREADABLE:
-                raise Garbled(f"The agent sends garbage. Its last message {exc}.") from exc
+                raise Garbled(self.garbage) from exc
         # Messages that have piled up come with no wait.
         await asyncio.sleep(0)

@@ -18,6 +18,7 @@ class Signal(StrEnum):
     HANGUP = "hangup"
     OVERRUN = "overrun"  # We lost received audio.
     UNDERRUN = "underrun"  # Our audio reached the wire with a hole in it.
+    LATE = "late"  # Nothing was lost, but we were not on time for this frame.
 
 
 @dataclass(frozen=True, eq=False)

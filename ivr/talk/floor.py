@@ -59,7 +59,8 @@ class Floor:
 
     def turns(self) -> list[Turn]:
         theirs = [speech_of("assistant", piece, words) for piece, words in self.words.items()]
-        return turns_of([*self.ours, *theirs], self.lost())
+        late = [event.start_sample for event in self.call.events if event.kind == Signal.LATE]
+        return turns_of([*self.ours, *theirs], self.lost(), late)
 
     def lost(self, *, unexpected: bool = False) -> list[Span]:
         """Where audio was lost since the answer. A half-duplex line is deaf while we send."""

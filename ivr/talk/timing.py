@@ -16,6 +16,7 @@ from dialproof.ivr.text.expected import Word
 # Less overlap than this is ordinary turn-taking.
 _INTERRUPTS = samples(0.3)
 _DEAD_AIR = samples(3)
+_NEAR = samples(0.12)
 # A frame 26 dB under the loudest is a breath, or a voice's own fade.
 _AUDIBLE = 0.05
 
@@ -45,8 +46,10 @@ def speech_of(role: Role, piece: Piece, words: Sequence[Word], offset: int = 0) 
     return Speech(role, (start + offset, end + offset), " ".join(word.text for word in words))
 
 
-def turns_of(speech: Sequence[Speech], doubtful: Sequence[Span] = ()) -> list[Turn]:
-    """An answer has no latency where the wait touches a stretch that we could not hear."""
+def turns_of(
+    speech: Sequence[Speech], doubtful: Sequence[Span] = (), late: Sequence[int] = ()
+) -> list[Turn]:
+    """An answer has no latency if we were deaf during the wait, or late at either end of it."""
     turns: list[Turn] = []
     in_order = sorted((each for each in speech if each.text), key=lambda each: each.span)
     for role, group in itertools.groupby(in_order, lambda each: each.role):
@@ -56,6 +59,9 @@ def turns_of(speech: Sequence[Speech], doubtful: Sequence[Span] = ()) -> list[Tu
         turn.start_sample, turn.end_sample = start, end
         if role == "assistant" and turns and (asked := turns[-1].end_sample) <= start:
             is_doubtful = any(first <= start + MARGIN and asked <= last for first, last in doubtful)
+            is_doubtful |= any(
+                -FRAME <= edge - at <= _NEAR for at in late for edge in (asked, start)
+            )
             turn.latency_seconds = None if is_doubtful else round(seconds(start - asked), 3)
         turns.append(turn)
     return turns

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from dialproof.ivr.audio.frame import Signal
 from dialproof.ivr.audio.levels import measure
 from dialproof.ivr.audio.pcm import Pcm, join, samples, seconds, silence, to_pcm
 from dialproof.ivr.errors import LineError, ModelError, TesterError
@@ -237,7 +238,8 @@ class Talk:
         recording = await asyncio.to_thread(self._conclude)
         if recogniser := self._tester.grader.recogniser:
             record.engine, record.model = recogniser.engine, recogniser.model
-        record.events, record.line_seconds = call.events, max(seconds(call.now), 0.01)
+        record.events = [event for event in call.events if event.kind != Signal.LATE]
+        record.line_seconds = max(seconds(call.now), 0.01)
         return record, recording
 
     def cancel(self) -> None:

@@ -5,6 +5,7 @@ import base64
 import contextlib
 import io
 import json
+import time
 
 import numpy as np
 import pytest
@@ -15,10 +16,11 @@ from dialproof.drivers.websocket.line import NO_NUMBER, SocketLine
 from dialproof.drivers.websocket.playout import Playout
 from dialproof.drivers.websocket.settings import SocketSettings
 from dialproof.drivers.websocket.wire import Decoder, Encoder
+from dialproof.ivr.audio.frame import Signal
 from dialproof.ivr.audio.pcm import FRAME, RATE, join, samples, silence, to_pcm
 from dialproof.ivr.errors import TesterError as OurFault
 from dialproof.ivr.ports import AgentFault
-from support.rigs import eventually, in_loop, listen
+from support.rigs import eventually, in_loop, listen, signals
 
 READY = {"type": "session_ready", "session_id": "s"}
 
@@ -168,6 +170,15 @@ async def test_keys_and_images_go_through_their_templates():
         line.press("1#")
         await eventually(lambda: len(others()) == 3)
     assert others() == [{"file": "YWJj", "as": 'a"b.png image/png'}, {"key": "1"}, {"key": "#"}]
+
+
+@in_loop
+async def test_a_stall_of_ours_is_marked_where_it_was():
+    async with dialled(READY) as (line, _):
+        frames = await listen(line, 0.3)
+        time.sleep(1.2)
+        frames += await listen(line, 2)
+    assert {Signal.OVERRUN, Signal.LATE} <= set(signals(frames[samples(0.45) // FRAME :]))
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,8 @@ def test_latency_runs_from_our_last_sound_to_its_first_word():
         ("One moment", 1.5),
     ]
     assert turns_of(speech, doubtful=[span(5.5, 6)])[1].latency_seconds is None
+    timed = [turns_of(speech, late=[samples(at)])[1].latency_seconds for at in (4.95, 5.7, 6.45)]
+    assert timed == [None, 1.5, None]
 
 
 @pytest.mark.parametrize(
