@@ -19,8 +19,9 @@ from dialproof.web.site import mount as site
 # How long requests under way may hold up a stop.
 _SHUTDOWN_S = 5
 _LOG = logging.getLogger(__name__)
-# aiohttp would log a broken request line or header, which may hold a key, for any stranger.
-_LOG.addFilter(lambda r: not (r.exc_info and isinstance(r.exc_info[1], HttpProcessingError)))
+# aiohttp would log a broken request line, header or body, which may hold a key, for any stranger.
+_THEIR_FAULTS = (HttpProcessingError, web.RequestPayloadError)
+_LOG.addFilter(lambda r: not (r.exc_info and isinstance(r.exc_info[1], _THEIR_FAULTS)))
 
 
 def application(daemon: Daemon) -> web.Application:

@@ -43,6 +43,7 @@ class MetricSummary:
 def latest_runs(db: Database, agent_id: str, count: int) -> list[Mark]:
     """Oldest first."""
     sql = "SELECT id, status, verdict, create_time FROM runs WHERE agent_id = ? "
+    sql += "AND source != 'upload'"
     rows = db.rows(f"{sql} ORDER BY create_time DESC LIMIT ?", (agent_id, count))
     return [Mark.from_row(row) for row in reversed(rows)]
 

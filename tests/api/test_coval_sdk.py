@@ -6,8 +6,10 @@ import wave
 import pytest
 from coval_sdk import CovalClient, models
 from coval_sdk.exceptions import BadRequestException, NotFoundException, UnauthorizedException
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from dialproof.daemon.runs.simulated import NUMBER
+from dialproof.daemon.runs.uploaded import Submission
 from dialproof.daemon.store.errors import Invalid
 from dialproof.daemon.store.kinds import SCHEDULES
 from dialproof.daemon.store.resources import Agent, Launch, Persona, Template
@@ -16,6 +18,10 @@ from dialproof.web.api.reading import check_fields
 from support.api import serving, session
 from support.calls import MENU
 from support.daemon import bench, flow_json, until
+from support.uploads import TURNS, graded, sound_file, two_sides, upload
+from support.voice import MEDIA
+
+LATENCY = "builtinLatencySeconds0"
 
 
 def client(api, key=None):
@@ -232,6 +238,93 @@ def test_templates_and_schedules(api, site):
         assert templates.list_run_templates().total_count == 1
 
 
+@pytest.mark.parametrize("name", ["conversation", "uploaded_conversation"])
+def test_uploaded_conversations_and_their_traces(api, name):
+    def call(verb, *arguments, within=f"{name}s", **options):
+        reply = getattr(getattr(sdk, within), verb.format(name))(*arguments, **options)
+        return getattr(reply, "actual_instance", reply)
+
+    def ids(**options):
+        return [found.conversation_id for found in getattr(call("list_{}s", **options), f"{name}s")]
+
+    with client(api) as sdk:
+        link = sdk.audio.create_audio_upload({"content_type": "audio/mp3"})
+        assert session().put(link.upload_url, sound_file(two_sides(), "MP3")).ok
+        said = [{"role": role, "content": text} for role, text, _ in TURNS]
+        fields = {"transcript": said, "upload_id": link.upload_id, "metrics": [LATENCY]}
+        fields |= {"external_conversation_id": "CA 1", "occurred_at": "2026-01-31T09:00:00+01:00"}
+        fields |= {"metadata": {"floor": 2}, "tags": ["live"], "agent_id": new_agent(sdk).id}
+        call_id = getattr(call("submit_{}", fields), name).conversation_id
+        other = getattr(call("submit_{}", {"transcript": said}), name).conversation_id
+        for each in (call_id, other):
+            graded(api, each)
+
+        found = getattr(call("get_{}", call_id, include_progress=True), name)
+        assert (found.status, found.has_audio, found.tags) == ("COMPLETED", True, ["live"])
+        assert found.occurred_at.isoformat() == "2026-01-31T08:00:00+00:00"
+        assert (found.progress.completed_metrics, found.metadata) == (1, {"floor": 2})
+        assert ids() == ids(order_by="-occurred_at", include="metric_values") == [other, call_id]
+        for text in ('external_conversation_id="CA 1"', "metadata.floor=2", "tag=live"):
+            assert ids(filter=f"{text} AND occurred_at<2026-02-01") == ids(filter=text) == [call_id]
+        [output] = call("list_{}_metrics", call_id).metrics
+        assert call("get_{}_metric", call_id, output.metric_output_id).metric == output
+        assert call("get_{}_metric", call_id, LATENCY).metric_outputs == [output]
+        audio = call("get_{}_audio", call_id, within="audio")
+        assert session().get(audio.audio_url).content.startswith(b"RIFF")
+
+        spans = ExportTraceServiceRequest(
+            resource_spans=[{"scope_spans": [{"spans": [{"name": "stt"}]}]}]
+        )
+        # Left to choose JSON, the client fails before it sends anything.
+        options = {"x_conversation_id": call_id, "_content_type": "application/x-protobuf"}
+        assert sdk.traces.ingest_traces(spans.SerializeToString(), **options).status == "ok"
+        assert sdk.traces.list_simulation_traces(call_id).traces[0]["name"] == "stt"
+
+        runs = sdk.runs.list_runs().runs
+        assert [len(sdk.runs.get_run(r.run_id).run.results.output_ids) for r in runs] == [1, 1]
+        assert len(sdk.simulations.list_simulations().simulations) == 2
+        assert len(sdk.simulations.get_simulation(call_id).simulation.transcript) == 3
+        [output] = sdk.metric_outputs.simulations_list_metrics(call_id).metrics
+        assert output.subvalues_by_timestamp[0].float_value == output.value.actual_instance
+        call("delete_{}", call_id)
+        assert ids() == [other]
+
+
+def test_what_a_voice_call_needs(api, site):
+    url = api.origin.replace("http", "ws")
+    own = {"endpoint": url, "handshake_ready_message_type": ""}
+    own |= {"authorization_header": "Bearer {{secret.agent_desk}}", "audio_encoding": "ulaw"}
+    own |= {"custom_headers": '{"X-Team": "qa"}', "initialization_json": {"id": "{{run_id}}"}}
+    own |= {"send_media_template": MEDIA, "receive_sample_rate_hertz": 8000}
+    sound = upload(api, sound_file(two_sides()))
+    with client(api) as sdk:
+        fields = {"display_name": "Desk", "model_type": "MODEL_TYPE_WEBSOCKET", "metadata": own}
+        agent = sdk.agents.create_agent(fields).agent
+        assert own.items() <= agent.metadata.items()
+        again = sdk.agents.update_agent(agent.id, {"metadata": agent.metadata}).agent
+        assert again.metadata == agent.metadata
+        for key, value in [
+            ("endpoint", api.origin),
+            ("endpoint", url.replace("//", "//user:word@")),
+            ("authorization_header", "Bearer {{secret.pin}}"),
+            ("http_headers", {"X-Pin": "{{secret.pin}}"}),
+            ("pre_call_webhook_headers", {"X-Pin": "{{secret.pin}}"}),
+        ]:
+            changed = {"metadata": own | {key: value}}
+            assert api.refuses(f"PATCH /agents/{agent.id}", changed) == (400, f"metadata.{key}")
+
+        for given, read in [
+            *((name, f"custom:{sound}") for name in (sound, f"custom:{sound}")),
+            *(("rain", "custom:rain"), ("custom:rain", "custom:rain")),
+            *(("None", "off"), ("Cafe", "cafe")),
+        ]:
+            api(f"PATCH /personas/{site.persona_id}", {"background_sound": given})
+            assert sdk.personas.get_persona(site.persona_id).persona.background_sound == read
+        case = {"test_set_id": site.test_set_id, "input_str": "-", "input_type": "AUDIO"}
+        case_id = api("POST /test-cases", case | {"audio_upload_id": sound})["id"]
+        assert sdk.test_cases.get_test_case(case_id).test_case.input_type == "AUDIO"
+
+
 def test_it_reads_our_refusals(api, site):
     with client(api) as sdk, pytest.raises(BadRequestException) as refused:
         sdk.runs.launch_run(site.ids | {"persona_id": "x" * 22})
@@ -249,6 +342,7 @@ def test_no_field_that_it_sends_is_taken_for_a_misspelling():
         (Metric, models.CovalMetricsAPICreateMetricRequest),
         (Metric, models.CovalMetricsAPIUpdateMetricRequest),
         (Template, models.CovalRunTemplatesAPIUpdateRunTemplateRequest),
+        (Submission, models.CovalUploadedConversationsAPISubmitUploadedConversationRequest),
         (Launch, models.CovalRunsAPILaunchRunRequest),
     ]:
         check_fields(ours, dict.fromkeys(theirs.model_fields))

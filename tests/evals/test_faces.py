@@ -8,10 +8,14 @@ import os
 
 from mcp import Client, StdioServerParameters
 
+from dialproof.daemon.store.spans import add_spans
+from dialproof.drivers.otlp import read_spans
 from support.agents import SUITE, SUITE_FILE, add_agent, example_agent
 from support.api import serving
 from support.cli import DIALPROOF, dialproof, started
 from support.daemon import station_of
+
+SPAN = b'{"resourceSpans": [{"scopeSpans": [{"spans": [{"name": "stt"}]}]}]}'
 
 
 def test_the_command_line(station):
@@ -103,6 +107,18 @@ def test_the_official_mcp_client(station):
             assert (await call("list_runs", filter="verdict=fail"))["runs"][0]["id"] == run["id"]
             found = await call("get_simulation", simulation_id=run["simulations"][0]["id"])
             assert "12854" in found["metrics"][0]["findings"][2]["evidence"]
+
+            assert (await call("list_personas"))["personas"][0]["name"] == "Caller"
+            assert "Latency" in (await call("list_metrics"))["built_in"]
+            said = [{"role": "user", "content": "Hi", "start_time": 0, "end_time": 1}]
+            said += [{"role": "assistant", "content": "Hello", "start_time": 3, "end_time": 4}]
+            taken = await call("submit_conversation", transcript=said, metrics=["Latency"])
+            while not (found := await call("get_simulation", **taken))["verdict"]:
+                await asyncio.sleep(0.2)
+            assert found["metrics"][0]["value"] == found["transcript"][1]["latency_seconds"] == 2
+            [listed] = (await call("list_conversations"))["conversations"]
+            add_spans(station.db, listed["id"], read_spans(SPAN, is_protobuf=False))
+            assert (await call("get_trace", **taken))["spans"][0]["name"] == "stt"
         async with Client(server("--read-only")) as client:
             assert {tool.name.split("_")[0] for tool in (await client.list_tools()).tools} == {
                 "list",

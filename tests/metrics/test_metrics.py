@@ -1,13 +1,18 @@
+import asyncio
+
 import pytest
 
 from dialproof.ivr.audio.pcm import samples
 from dialproof.ivr.grading.adherence import grade
+from dialproof.ivr.metrics.assess import Expectations, assess
 from dialproof.ivr.metrics.definition import BUILT_IN, Metric
 from dialproof.ivr.metrics.evaluate import evaluate
 from dialproof.ivr.metrics.output import Output, verdict_of
-from dialproof.ivr.metrics.transcript import end_reason
+from dialproof.ivr.metrics.transcript import end_reason, transcript
 from dialproof.ivr.record.call import CallRecord, Input, Measurements, Visit
+from dialproof.ivr.record.conversation import Conversation, Turn, aside
 from dialproof.ivr.record.redact import BLANK
+from dialproof.ivr.record.trace import TraceSpan
 from dialproof.ivr.text.expected import Captured
 
 
@@ -65,10 +70,51 @@ def test_each_built_in_metric():
         "Speech level": -18,
         "Noise level": -60,
         "Clipping": 0,
+        "Mean latency": 1.5,
+        "Interruptions": None,
+        "Talk-over": None,
+        "Dead air": None,
         "Time on the line": 16,
+        "Word error rate": None,
+        "Word error rate of an upload": None,
         "Assertions": None,
         "Expected behaviours": None,
     }
+
+
+def test_a_menus_latency_lies_on_the_prompt_that_answers():
+    assert [message.latency_seconds for message in transcript(record())] == [None, None, 1.5]
+
+
+def wer(made, *heard, kind="TRACE_STT_WER", truth=""):
+    """Each thing heard is its time and its text."""
+    spans = [
+        TraceSpan(
+            **{"trace_id": "a", "span_id": str(at), "name": "stt"},
+            **{"start_time_unix_nano": at, "end_time_unix_nano": at},
+            attributes={"transcript": text},
+        )
+        for at, text in heard
+    ]
+    expected = Expectations(ground_truth=truth, spans=spans)
+    output = asyncio.run(assess(metric(kind), made, expected, None))
+    return output.status if output.value is None else output.value
+
+
+def test_a_word_error_rate_counts_only_words_that_were_spoken():
+    said = [f"Order twenty-one, please. {aside('keys', '12#')}", aside("image", "my box.png")]
+    talk = record(conversation=Conversation(turns=[Turn(role="user", content=s) for s in said]))
+    # Out of order, and one of them sent twice.
+    assert wer(talk, (2, "21 please"), (1, "order"), (1, "order")) == 0
+    # A number counts digit by digit.
+    assert wer(talk, (1, "order 22 please")) == 0.25
+    assert wer(talk, (1, "")) == wer(talk, (1, "la " * 50)) == 1
+    assert wer(talk) == "FAILED"
+    assert wer(record(), (1, "one")) == "SKIPPED"
+    of_upload = {"kind": "TRACE_AUDIO_UPLOAD_STT_WER"}
+    assert wer(talk, (1, "order 21 please"), truth="Order 21 now, please", **of_upload) == 0.2
+    assert wer(talk, truth="Order", **of_upload) == "FAILED"
+    assert wer(talk, (1, "order"), **of_upload) == "SKIPPED"
 
 
 @pytest.mark.parametrize(

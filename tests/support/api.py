@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Iterator
 from functools import cache
 
 import jsonschema_rs
@@ -55,7 +56,7 @@ class Api:
     def send(self, line, body=None, **options):
         """`line` is a method and a path. A body of bytes is sent as it is."""
         method, path = line.split(" ", 1)
-        options["data" if isinstance(body, bytes) else "json"] = body
+        options["data" if isinstance(body, bytes | Iterator) else "json"] = body
         response = self.http.request(method, f"{self.origin}/v1{path}", **options)
         _check_against_document(method, path, response)
         return response
@@ -77,6 +78,7 @@ class Api:
 
     def contents(self):
         tables = ("resources", "runs", "run_tags", "simulations", "metric_outputs", "queue")
+        tables += ("spans", "call_requests")
         return [[*map(tuple, self.station.db.rows(f"SELECT * FROM {name}"))] for name in tables]
 
     def ended(self, run_id):

@@ -55,7 +55,8 @@ def whole_body() -> Iterator[None]:
         yield
     except (web.RequestPayloadError, ConnectionError):
         text = "It is cut short, or is not encoded as its headers say."
-        raise Refused(400, "body", text) from None
+        # The server closes the connection, so the client must not send on it again.
+        raise Refused(400, "body", text, Connection="close") from None
 
 
 def refusal(exc: Exception, subject: str = "body") -> web.Response:
