@@ -50,6 +50,8 @@ def _check_options(given: Data) -> None:
 
 
 def _complete(station: Station, data: Data) -> None:
+    if isinstance(image := data.get("image"), dict) and "upload_id" not in image:
+        raise InputError("Give the image itself too, with --image.")
     if not data.get("test_set_id"):
         data["test_set_id"] = only_one(station.db, TEST_SETS, "--test-set").id
 

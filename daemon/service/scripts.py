@@ -51,9 +51,9 @@ def turn_text(turn: ScriptTurn) -> str:
     kind, text = turn.turn
     line, expect = " ".join(text.split()), " ".join((turn.expect or "").split())
     reply = f" {_EXPECTS} {expect}" * bool(expect)
-    if kind != "speech":
-        return (f"<{text}>" if kind == "secret" else text or "wait") + reply
-    meant = {"type": "text", "text": line} | ({"expect": expect} if expect else {})
+    line = f"<{text}>" if kind == "secret" else line or "wait"
+    meant = {"type": "text", "text": line} if kind == "speech" else _read_line(line)
+    meant |= {"expect": expect} if expect else {}
     ways = (f"{line}{reply}", f'"{line}"{reply}')
     return next((way for way in ways if read_turn(way) == meant), json.dumps(meant))
 

@@ -1,0 +1,70 @@
+"""Transcript files, as people save them."""
+
+import json
+
+import pytest
+
+from dialproof.daemon.cases.transcripts import MAX_BYTES, read_transcript
+from dialproof.ivr.errors import InputError
+
+TEXT = "Agent: Grüß Gott, how can I help?\nCaller: Order 45821: where is it?\n"
+MESSAGES = [
+    {"role": "assistant", "content": "Grüß Gott, how can I help?"},
+    {"role": "user", "content": "Order 45821: where is it?"},
+]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TEXT.encode(),
+        TEXT.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
+        TEXT.encode("utf-16"),
+        f"Call of Monday\nDate: 4 March\n\n{TEXT}-----\n".encode(),
+        TEXT.replace("Agent:", "[00:01] BOT :").replace("Caller:", "customer (0:05):").encode(),
+        TEXT.replace("Agent:", "- **Agent:**").replace("Caller:", "**Caller**:").encode(),
+        TEXT.replace("Gott, ", "Gott,\n").replace("Caller: ", "Caller:\n  ").encode(),
+        json.dumps(MESSAGES).encode(),
+        json.dumps({"transcript": MESSAGES}).encode("utf-16"),
+        json.dumps({"conversation": {"transcript": MESSAGES}}).encode(),
+        json.dumps({"messages": MESSAGES}).replace("assistant", "Agent").encode(),
+    ],
+)
+def test_every_way_of_saving_gives_the_same_messages(content):
+    assert read_transcript(content, "call.txt") == MESSAGES
+
+
+def test_times_and_tools_are_kept():
+    calls = [{"id": "a", "function": {"name": "lookup_order", "arguments": "{}"}}]
+    given = [
+        {"role": "user", "content": [{"text": "Hi"}], "start_timestamp": "1.5", "end_time": 2},
+        {"role": "assistant", "content": None, "tool_calls": calls},
+        {"role": "tool", "content": {"status": "shipped"}, "tool_call_id": "a"},
+    ]
+    assert read_transcript(json.dumps(given).encode(), "call.json") == [
+        {"role": "user", "content": "Hi", "start_time": 1.5, "end_time": 2.0},
+        {"role": "assistant", "content": "", "tool_calls": calls},
+        {"role": "tool", "content": '{"status": "shipped"}', "tool_call_id": "a"},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "why"),
+    [
+        (b"", "It has no turns"),
+        (b"Agent: Hi\nSpeaker 2: Hello", "Line 2 is said by 'Speaker 2'"),
+        (b"Sarah: Hi\nCaller: Hello", "Line 1 is said by 'Sarah'"),
+        (TEXT.encode("latin-1"), "not UTF-8"),
+        (b"PK\x03\x04", "It is a document"),
+        (b'[{"role": "user", "content": "Hi"', "not JSON"),
+        (b'[{"role": "user", "text": "Hi"}]', 'Message 1 has no "content"'),
+        (b'[{"content": "Hi"}]', "Message 1 needs a role"),
+        (b'[{"role": "user", "content": "Hi", "end_time": "0:05"}]', "end_time must be"),
+        (b'{"turns": []}', "a list of messages"),
+        pytest.param(b"Agent: a\n" * 5001, "over 5,000 messages", id="long"),
+        pytest.param(b" " * (MAX_BYTES + 1), "larger than 2 MB", id="large"),
+    ],
+)
+def test_what_would_be_misread_is_refused(content, why):
+    with pytest.raises(InputError, match=f"^call.txt: .*{why}"):
+        read_transcript(content, "call.txt")
