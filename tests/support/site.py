@@ -9,6 +9,7 @@ import urllib.parse
 import urllib.request
 from dataclasses import dataclass
 
+import requests
 from playwright.sync_api import expect, sync_playwright
 
 from dialproof.daemon.store import users
@@ -110,6 +111,12 @@ class Visitor:
         """A list as a value repeats its field."""
         body = urllib.parse.urlencode({"csrf": self.csrf, **(form or {}), **fields}, doseq=True)
         return self._open(path, body.encode(), headers)
+
+    def send(self, path, form, files):
+        """With files, each a name and its bytes."""
+        request = requests.Request("POST", self.url, data={"csrf": self.csrf, **form}, files=files)
+        sent = request.prepare()
+        return self._open(path, sent.body, {"Content-Type": sent.headers["Content-Type"]})
 
     def _open(self, path, body, headers):
         request = urllib.request.Request(self.url + path, body, headers or {})

@@ -173,7 +173,10 @@ def _delete(form: Form, ask: Ask) -> web.Response:
 
 @routes.get("/uploads/{id}")
 def upload(ask: Ask) -> web.Response:
-    found = get_upload(ask.db, ask.match["id"], "", "")
+    try:
+        found = get_upload(ask.db, ask.match["id"], "", "")
+    except Invalid:
+        raise NotFound("There is no such file. Attach it again.") from None
     return web.Response(body=content_of(ask.db, found.id), content_type=found.media_type)
 
 
