@@ -174,7 +174,7 @@ class Reader:
         if self.is_public:
             record = _public_record(record)
         elif flow := self.flow(simulation):
-            number = str(self.tested(simulation).agent.number)
+            number = self.tested(simulation).agent.address
             approved = _approved(ApprovedRecordings(data, flow, number), record)
         audio = _if_kept(data / attempt.audio) if attempt.audio else None
         return Take(attempt.number, attempt.counts, attempt.create_time, record, audio, approved)

@@ -90,6 +90,8 @@ class LiveCall:
         self._speech_span = (0, 0)
         self._speech_ahead = 0
         self._is_half_duplex = False
+        # The gap under way is audio that was lost, which says nothing of what the line can do.
+        self._is_overrun = False
         self._deaf_until = 0
         # When something like dial tone last met a key of ours.
         self._crossed_at: int | None = None
@@ -180,9 +182,10 @@ class LiveCall:
             self._key_until = call.now + _ROUND_TRIP
         if call.now < self._key_until and call.ear.dial_tone:
             self._crossed_at = call.now
+        self._is_overrun = frame.gap and (self._is_overrun or Signal.OVERRUN in frame.signals)
         if frame.gap:
             self._deaf_until = call.now + FRAME + _AFTER_GAP
-            if self._speech and frame.sending and not self._is_half_duplex:
+            if self._speech and frame.sending and not (self._is_half_duplex or self._is_overrun):
                 self._is_half_duplex = True
                 self._note("This line cannot listen while it sends, so the microphone is off.")
         self._speech_ahead = max(self._speech_ahead - 1, 0) if frame.sending else 0

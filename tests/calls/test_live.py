@@ -20,6 +20,7 @@ from dialproof.drivers.sim.keypad import KeyReceiver
 from dialproof.drivers.sim.options import Faults, Habits
 from dialproof.drivers.tts.choose import default_voice
 from dialproof.ivr.audio.dtmf import KEYS, tones
+from dialproof.ivr.audio.frame import Signal
 from dialproof.ivr.audio.pcm import FRAME, join, samples, seconds, silence, to_pcm
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.dialogue import HIDDEN
@@ -292,6 +293,26 @@ def test_a_call_left_alone_ends_by_itself(outcome, dialling, ending):
     with system(MENU, Faults(outcome=outcome)) as sim:
         person = Person(sim, lambda person: person.wait(60), **dialling)
     assert person.ending == ending and seconds(person.call.now) <= 9
+
+
+def test_audio_lost_while_we_speak_leaves_the_microphone_on():
+    def talker(person):
+        receive, losses = person.call.line.receive, [(), (), (Signal.OVERRUN,)]
+
+        async def lossy():
+            frame = await receive()
+            is_lost = losses and frame.sending
+            return replace(frame, gap=True, signals=losses.pop()) if is_lost else frame
+
+        yield from person.listen(0.5)
+        person.call.line.receive = lossy
+        yield from person.say(sound("vm-msgsaved"))
+        assert not losses
+
+    with system(MENU) as sim:
+        person = Person(sim, talker)
+    assert not any("microphone is off" in entry.text for entry in person.entries)
+    assert person.recording.sent[-samples(1) :].any()
 
 
 @pytest.mark.realtime

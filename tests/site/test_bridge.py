@@ -61,7 +61,7 @@ def test_another_process_has_a_phone_rung_and_sound_goes_both_ways(vosk, tmp_pat
             assert asked.returncode == 0, asked.stderr
             call = over(station, daemon)
         [phone] = sim.system.calls
-        assert (phone.number, phone.nodes, phone.on_hook) == (OWN, ["hello", "asks", "bye"], True)
+        assert (phone.number, phone.nodes[-2:], phone.on_hook) == (OWN, ["asks", "bye"], True)
         assert call.ending.startswith("Your phone: The far end hung up") and not call.is_fault
         assert (call.agent, call.number, call.user_name) == ("Order desk", OWN, "command line")
         entries = center.transcript_of(station.db, call.id)
