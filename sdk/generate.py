@@ -16,6 +16,7 @@ PYTHON, TYPESCRIPT = "python/dialproof_client", "typescript/src/schema.ts"
 
 
 def generate(target: Path) -> None:
+    by_hand = (HERE / PYTHON / "upload.py").read_bytes()
     shutil.rmtree(target / PYTHON, ignore_errors=True)
     (target / PYTHON).parent.mkdir(parents=True, exist_ok=True)
     # The generator looks for ruff on the path.
@@ -31,8 +32,12 @@ def generate(target: Path) -> None:
         rules = ["--quiet", "--no-cache", "--config", str(HERE / "python" / "pyproject.toml")]
         tidy = ["ruff", "check", *rules, "--fix-only", str(target / PYTHON)]
         layout = ["ruff", "format", *rules, str(target / PYTHON)]
-        for command in (python, typescript, tidy, layout):
-            subprocess.run(command, check=True, env={**os.environ, "PATH": path})
+        try:
+            for command in (python, typescript, tidy, layout):
+                subprocess.run(command, check=True, env={**os.environ, "PATH": path})
+        finally:
+            (target / PYTHON).mkdir(exist_ok=True)
+            (target / PYTHON / "upload.py").write_bytes(by_hand)
     (target / PYTHON / "py.typed").touch()
 
 

@@ -196,7 +196,7 @@ def _rejudged(
     path = _same_path(flow, simulation.test_case, first)
     if not (attempt.audio and (audio := station.data_dir / attempt.audio).exists()):
         raise InputError("The call's recording is no longer kept. Resimulate it.")
-    model, number = agent.model or station.settings.model, str(tested.agent.number)
+    model, number = agent.model or station.settings.model, tested.agent.address
     data = station.data_dir
     recogniser = choose_recogniser(model, flow, [path], data, shared_recogniser, number=number)
     grader = Grader(flow, recogniser, ApprovedRecordings(data, flow, number))

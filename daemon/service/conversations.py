@@ -1,4 +1,4 @@
-"""Taking in a conversation from elsewhere, and listing those taken."""
+"""Conversations from elsewhere: taking them in, listing and deleting them."""
 
 import asyncio
 import contextlib
@@ -117,12 +117,7 @@ def list_conversations(db: Database, query: Query) -> Page[Simulation]:
 
 
 def delete_conversation(station: Station, conversation_id: str) -> Outcome:
-    """With its run, and the file that it came in."""
-    found = get_conversation(station.db, conversation_id)
-    outcome = delete_run(station, found.run_id)
-    if outcome == "deleted" and found.test_case.audio_upload_id:
-        discard(station.db, found.test_case.audio_upload_id)
-    return outcome
+    return delete_run(station, get_conversation(station.db, conversation_id).run_id)
 
 
 @dataclass(frozen=True)

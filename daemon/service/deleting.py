@@ -8,7 +8,8 @@ from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.database import Database, stamp
 from dialproof.daemon.store.errors import NotNow
 from dialproof.daemon.store.results import remove_recording
-from dialproof.daemon.store.runs import ACTIVE, get_run, get_simulation
+from dialproof.daemon.store.runs import ACTIVE, get_run, get_simulation, simulations_of
+from dialproof.daemon.store.uploads import discard
 
 Outcome = Literal["deleted", "cancelled"]
 
@@ -19,6 +20,7 @@ def delete_run(station: Station, run_id: str) -> Outcome:
         if get_run(db, run_id).status in ACTIVE:
             cancel_run(db, run_id)
             return "cancelled"
+        _discard_upload(db, run_id)
         audio = erase_run(db, run_id)
     remove_audio(station, audio)
     return "deleted"
@@ -38,12 +40,20 @@ def delete_simulation(station: Station, simulation_id: str) -> Outcome:
             raise NotNow("Its run has not ended, and needs this result. Wait, or cancel the run.")
         sql = "SELECT audio FROM attempts WHERE simulation_id = ? AND audio IS NOT NULL"
         audio = [name for (name,) in db.rows(sql, (simulation_id,))]
+        _discard_upload(db, run_id)
         db.execute("DELETE FROM simulations WHERE id = ?", (simulation_id,))
         [(earlier,)] = db.rows("SELECT deleted_verdict FROM runs WHERE id = ?", (run_id,))
         deleted = worst([earlier, simulation.verdict])
         db.update("runs", run_id, deleted_verdict=deleted, update_time=stamp())
     remove_audio(station, audio)
     return "deleted"
+
+
+def _discard_upload(db: Database, run_id: str) -> None:
+    """Whoever deletes a real caller's conversation means the file that it came in too."""
+    for found in simulations_of(db, run_id) if get_run(db, run_id).source == "upload" else ():
+        if upload_id := found.test_case.audio_upload_id:
+            discard(db, upload_id)
 
 
 def erase_run(db: Database, run_id: str) -> list[str]:

@@ -14,6 +14,7 @@ import pytest
 from support.agents import SUITE, example_agent
 from support.api import serving
 from support.daemon import station_of
+from support.uploads import sound_file, two_sides
 
 HERE = Path(__file__).parent
 SDK = HERE.parents[1] / "sdk"
@@ -27,14 +28,15 @@ def run(*command, **options):
 
 
 @pytest.fixture
-def arguments():
+def arguments(tmp_path):
+    (recording := tmp_path / "call.wav").write_bytes(sound_file(two_sides()))
     content = base64.b64encode(json.dumps(SUITE["cases"][:2]).encode()).decode()
     with (
         contextlib.closing(station_of()) as station,
         serving(station) as api,
         example_agent() as url,
     ):
-        yield f"{api.origin}/v1", api.key, url, content
+        yield f"{api.origin}/v1", api.key, url, content, recording
 
 
 def test_they_are_not_stale(tmp_path):

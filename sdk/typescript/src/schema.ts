@@ -839,7 +839,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List a simulation's metric outputs */
+        /** List its metric outputs */
         get: operations["get_simulations_simulation_id_metrics"];
         put?: never;
         post?: never;
@@ -894,6 +894,194 @@ export interface paths {
         put?: never;
         /** Keep the call's prompts as the recordings that later calls must match */
         post: operations["post_simulations_simulation_id_approve"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations:submit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have a conversation that took place elsewhere transcribed and graded */
+        post: operations["post_conversations_submit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List conversations */
+        get: operations["get_conversations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{conversation_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a conversation */
+        get: operations["get_conversations_conversation_id"];
+        put?: never;
+        post?: never;
+        /** Delete a conversation, or cancel one that is not yet graded */
+        delete: operations["delete_conversations_conversation_id"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{conversation_id}/audio": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a link to its recording */
+        get: operations["get_conversations_conversation_id_audio"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{conversation_id}/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List its metric outputs */
+        get: operations["get_conversations_conversation_id_metrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{conversation_id}/metrics/{metric_output_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read one output by its id, or a list of outputs by their metric's id */
+        get: operations["get_conversations_conversation_id_metrics_metric_output_id"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/audio:upload": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get an id for a recording or an image, and a link to PUT it at */
+        post: operations["post_audio_upload"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/uploads/{upload_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Send a file, by the link that /audio:upload gives */
+        put: operations["put_uploads_upload_id"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/traces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add an OTLP export, in protobuf or JSON, to the call that one of the headers names */
+        post: operations["post_traces"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/traces/spans": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the spans of a simulation or an uploaded conversation, as they came */
+        get: operations["get_traces_spans"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/agents/{agent_id}/call-me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ring a person's phone within the dialling rules, and join them to the agent */
+        post: operations["post_agents_agent_id_call_me"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1128,7 +1316,7 @@ export interface components {
              * @default MODEL_TYPE_VOICE
              * @enum {string}
              */
-            model_type?: "MODEL_TYPE_VOICE" | "MODEL_TYPE_CHAT";
+            model_type?: "MODEL_TYPE_VOICE" | "MODEL_TYPE_CHAT" | "MODEL_TYPE_WEBSOCKET";
             /**
              * Phone Number
              * @default null
@@ -1158,9 +1346,30 @@ export interface components {
             };
             /**
              * @default {
-             *       "chat_endpoint": null,
              *       "authorization_header": null,
              *       "custom_headers": null,
+             *       "endpoint": null,
+             *       "initialization_json": null,
+             *       "connection_mode": null,
+             *       "http_url": null,
+             *       "http_method": null,
+             *       "http_headers": null,
+             *       "http_request_body": null,
+             *       "websocket_url_response_path": null,
+             *       "handshake_ready_message_type": null,
+             *       "handshake_requires_session_id": null,
+             *       "handshake_timeout_seconds": null,
+             *       "send_audio_template": null,
+             *       "send_media_template": null,
+             *       "send_dtmf_template": null,
+             *       "message_type_path": null,
+             *       "audio_message_type_value": null,
+             *       "audio_data_path": null,
+             *       "audio_encoding": null,
+             *       "send_sample_rate_hertz": null,
+             *       "receive_sample_rate_hertz": null,
+             *       "receive_audio_channels": null,
+             *       "chat_endpoint": null,
              *       "custom_data": null,
              *       "initialization_endpoint": null,
              *       "initialization_payload": null,
@@ -1177,7 +1386,10 @@ export interface components {
              *       "fast": false,
              *       "context": {},
              *       "opening_hours": null,
-             *       "prompt_version": null
+             *       "prompt_version": null,
+             *       "pre_call_webhook_url": null,
+             *       "pre_call_webhook_headers": null,
+             *       "trace_wait_seconds": null
              *     }
              */
             metadata?: components["schemas"]["AgentMetadata"];
@@ -1220,11 +1432,6 @@ export interface components {
         /** AgentMetadata */
         AgentMetadata: {
             /**
-             * Chat Endpoint
-             * @default null
-             */
-            chat_endpoint?: string | null;
-            /**
              * Authorization Header
              * @default null
              */
@@ -1236,6 +1443,122 @@ export interface components {
             custom_headers?: string | {
                 [key: string]: unknown;
             } | null;
+            /**
+             * Endpoint
+             * @default null
+             */
+            endpoint?: string | null;
+            /**
+             * Initialization Json
+             * @default null
+             */
+            initialization_json?: string | {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Connection Mode
+             * @default null
+             */
+            connection_mode?: ("direct" | "http_first") | null;
+            /**
+             * Http Url
+             * @default null
+             */
+            http_url?: string | null;
+            /**
+             * Http Method
+             * @default null
+             */
+            http_method?: ("GET" | "POST" | "PUT") | null;
+            /**
+             * Http Headers
+             * @default null
+             */
+            http_headers?: string | {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Http Request Body
+             * @default null
+             */
+            http_request_body?: string | {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Websocket Url Response Path
+             * @default null
+             */
+            websocket_url_response_path?: string | null;
+            /**
+             * Handshake Ready Message Type
+             * @default null
+             */
+            handshake_ready_message_type?: string | null;
+            /**
+             * Handshake Requires Session Id
+             * @default null
+             */
+            handshake_requires_session_id?: boolean | null;
+            /**
+             * Handshake Timeout Seconds
+             * @default null
+             */
+            handshake_timeout_seconds?: number | null;
+            /**
+             * Send Audio Template
+             * @default null
+             */
+            send_audio_template?: string | null;
+            /**
+             * Send Media Template
+             * @default null
+             */
+            send_media_template?: string | null;
+            /**
+             * Send Dtmf Template
+             * @default null
+             */
+            send_dtmf_template?: string | null;
+            /**
+             * Message Type Path
+             * @default null
+             */
+            message_type_path?: string | null;
+            /**
+             * Audio Message Type Value
+             * @default null
+             */
+            audio_message_type_value?: string | null;
+            /**
+             * Audio Data Path
+             * @default null
+             */
+            audio_data_path?: string | null;
+            /**
+             * Audio Encoding
+             * @default null
+             */
+            audio_encoding?: ("pcm" | "ulaw" | "mp3") | null;
+            /**
+             * Send Sample Rate Hertz
+             * @default null
+             */
+            send_sample_rate_hertz?: (8000 | 16000 | 24000 | 48000) | null;
+            /**
+             * Receive Sample Rate Hertz
+             * @default null
+             */
+            receive_sample_rate_hertz?: (8000 | 16000 | 24000 | 48000) | null;
+            /**
+             * Receive Audio Channels
+             * @default null
+             */
+            receive_audio_channels?: (1 | 2) | null;
+            /**
+             * Chat Endpoint
+             * @default null
+             */
+            chat_endpoint?: string | null;
             /**
              * Custom Data
              * @default null
@@ -1326,6 +1649,23 @@ export interface components {
              * @default null
              */
             prompt_version?: string | null;
+            /**
+             * Pre Call Webhook Url
+             * @default null
+             */
+            pre_call_webhook_url?: string | null;
+            /**
+             * Pre Call Webhook Headers
+             * @default null
+             */
+            pre_call_webhook_headers?: string | {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Trace Wait Seconds
+             * @default null
+             */
+            trace_wait_seconds?: number | null;
         } & {
             [key: string]: unknown;
         };
@@ -1344,7 +1684,7 @@ export interface components {
              * @default MODEL_TYPE_VOICE
              * @enum {string}
              */
-            model_type?: "MODEL_TYPE_VOICE" | "MODEL_TYPE_CHAT";
+            model_type?: "MODEL_TYPE_VOICE" | "MODEL_TYPE_CHAT" | "MODEL_TYPE_WEBSOCKET";
             /**
              * Phone Number
              * @default null
@@ -1374,9 +1714,30 @@ export interface components {
             };
             /**
              * @default {
-             *       "chat_endpoint": null,
              *       "authorization_header": null,
              *       "custom_headers": null,
+             *       "endpoint": null,
+             *       "initialization_json": null,
+             *       "connection_mode": null,
+             *       "http_url": null,
+             *       "http_method": null,
+             *       "http_headers": null,
+             *       "http_request_body": null,
+             *       "websocket_url_response_path": null,
+             *       "handshake_ready_message_type": null,
+             *       "handshake_requires_session_id": null,
+             *       "handshake_timeout_seconds": null,
+             *       "send_audio_template": null,
+             *       "send_media_template": null,
+             *       "send_dtmf_template": null,
+             *       "message_type_path": null,
+             *       "audio_message_type_value": null,
+             *       "audio_data_path": null,
+             *       "audio_encoding": null,
+             *       "send_sample_rate_hertz": null,
+             *       "receive_sample_rate_hertz": null,
+             *       "receive_audio_channels": null,
+             *       "chat_endpoint": null,
              *       "custom_data": null,
              *       "initialization_endpoint": null,
              *       "initialization_payload": null,
@@ -1393,7 +1754,10 @@ export interface components {
              *       "fast": false,
              *       "context": {},
              *       "opening_hours": null,
-             *       "prompt_version": null
+             *       "prompt_version": null,
+             *       "pre_call_webhook_url": null,
+             *       "pre_call_webhook_headers": null,
+             *       "trace_wait_seconds": null
              *     }
              */
             metadata?: components["schemas"]["AgentMetadata"];
@@ -1690,10 +2054,10 @@ export interface components {
         AudioLink: {
             /** Audio Url */
             audio_url: string;
-            /** Simulation Id */
-            simulation_id: string;
             /** Url Expires In Seconds */
             url_expires_in_seconds: number;
+            /** Simulation Id */
+            simulation_id: string;
         };
         /** Brief */
         Brief: {
@@ -1724,6 +2088,23 @@ export interface components {
              * @default []
              */
             attributes?: components["schemas"]["Attribute"][];
+        };
+        /** CallMe */
+        CallMe: {
+            /** Number */
+            number: string;
+            /**
+             * Line
+             * @default null
+             */
+            line?: string | null;
+            /**
+             * Variables
+             * @default {}
+             */
+            variables?: {
+                [key: string]: string;
+            };
         };
         /** CallRecord */
         CallRecord: {
@@ -1775,7 +2156,10 @@ export interface components {
              *       "longest_silence_seconds": null,
              *       "speech_dbm0": null,
              *       "noise_dbm0": null,
-             *       "clipped_fraction": null
+             *       "clipped_fraction": null,
+             *       "interruptions": null,
+             *       "talk_over_seconds": null,
+             *       "dead_air_seconds": null
              *     }
              */
             measurements?: components["schemas"]["Measurements"];
@@ -1979,6 +2363,11 @@ export interface components {
             settings: {
                 [key: string]: unknown;
             };
+            /**
+             * Is Upload
+             * @default false
+             */
+            is_upload?: boolean;
         };
         /** ConfigurationReply */
         ConfigurationReply: {
@@ -2009,6 +2398,118 @@ export interface components {
              * @default true
              */
             sees_tools?: boolean;
+            /**
+             * Medium
+             * @default text
+             * @enum {string}
+             */
+            medium?: "text" | "voice";
+            /**
+             * Is Transcribed
+             * @default false
+             */
+            is_transcribed?: boolean;
+            /**
+             * Has Gaps
+             * @default false
+             */
+            has_gaps?: boolean;
+            /**
+             * Mixes Speakers
+             * @default false
+             */
+            mixes_speakers?: boolean;
+            /**
+             * Replies Matched
+             * @default 0
+             */
+            replies_matched?: number;
+        };
+        /** ConversationAudio */
+        ConversationAudio: {
+            /** Audio Url */
+            audio_url: string;
+            /** Url Expires In Seconds */
+            url_expires_in_seconds: number;
+            /** Conversation Id */
+            conversation_id: string;
+        };
+        /** ConversationReply */
+        ConversationReply: {
+            conversation: components["schemas"]["WholeConversation"];
+        };
+        /** ConversationResource */
+        ConversationResource: {
+            /** Name */
+            name: string;
+            /** Conversation Id */
+            conversation_id: string;
+            /** Run Id */
+            run_id: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "IN_QUEUE" | "IN_PROGRESS" | "COMPLETED" | "FAILED" | "CANCELLED" | "DELETED";
+            /** Verdict */
+            verdict: ("pass" | "fail" | "unsure" | "error" | "not_run" | "skipped") | null;
+            /** Why */
+            why: string;
+            /** Error */
+            error: string | null;
+            /** Agent Id */
+            agent_id: string | null;
+            /** External Conversation Id */
+            external_conversation_id: string | null;
+            /** Occurred At */
+            occurred_at: string | null;
+            /** Metadata */
+            metadata: {
+                [key: string]: unknown;
+            };
+            /** Tags */
+            tags: string[];
+            /** Metric Ids */
+            metric_ids: string[];
+            progress: components["schemas"]["MetricProgress"];
+            /** Has Audio */
+            has_audio: boolean;
+            /** Span Count */
+            span_count: number;
+            /**
+             * Create Time
+             * Format: date-time
+             */
+            create_time: string;
+            /**
+             * Update Time
+             * Format: date-time
+             */
+            update_time: string;
+            /**
+             * Metric Values
+             * @default null
+             */
+            metric_values?: components["schemas"]["ConversationValue"][] | null;
+        };
+        /** ConversationValue */
+        ConversationValue: {
+            /** Metric Id */
+            metric_id: string;
+            /** Value */
+            value: number | string | null;
+        };
+        /** ConversationsPageOfConversationResource */
+        ConversationsPageOfConversationResource: {
+            /** Conversations */
+            conversations: components["schemas"]["ConversationResource"][];
+            /** Next Page Token */
+            next_page_token: string | null;
+            /**
+             * Total Count
+             * @default null
+             */
+            total_count?: number | null;
         };
         /** Deletion */
         Deletion: {
@@ -2220,6 +2721,21 @@ export interface components {
             /** Unsent Messages */
             unsent_messages: number;
         };
+        /** ImageAttachment */
+        ImageAttachment: {
+            /** Upload Id */
+            upload_id: string;
+            /**
+             * Name
+             * @default null
+             */
+            name?: string | null;
+            /**
+             * Cue
+             * @default null
+             */
+            cue?: string | null;
+        };
         /** Import */
         Import: {
             /**
@@ -2271,6 +2787,13 @@ export interface components {
             /** Notes */
             notes: string[];
             test_set: components["schemas"]["TestSetResource"] | null;
+        };
+        /** Ingested */
+        Ingested: {
+            /** Status */
+            status: string;
+            /** Simulation Output Id */
+            simulation_output_id: string;
         };
         /**
          * Input
@@ -2431,6 +2954,56 @@ export interface components {
              * @default null
              */
             clipped_fraction?: number | null;
+            /**
+             * Interruptions
+             * @default null
+             */
+            interruptions?: number | null;
+            /**
+             * Talk Over Seconds
+             * @default null
+             */
+            talk_over_seconds?: number | null;
+            /**
+             * Dead Air Seconds
+             * @default null
+             */
+            dead_air_seconds?: number | null;
+        };
+        /** Message */
+        Message: {
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "user" | "assistant" | "system" | "tool";
+            /**
+             * Content
+             * @default
+             */
+            content?: string;
+            /**
+             * Start Time
+             * @default null
+             */
+            start_time?: number | null;
+            /**
+             * End Time
+             * @default null
+             */
+            end_time?: number | null;
+            /**
+             * Tool Calls
+             * @default []
+             */
+            tool_calls?: {
+                [key: string]: unknown;
+            }[];
+            /**
+             * Tool Call Id
+             * @default null
+             */
+            tool_call_id?: string | null;
         };
         /** Metric */
         Metric: {
@@ -2445,7 +3018,7 @@ export interface components {
              * Metric Type
              * @enum {string}
              */
-            metric_type: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION";
+            metric_type: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION" | "METRIC_TRACE_STT_WER" | "METRIC_TRACE_AUDIO_UPLOAD_STT_WER";
             /** @default null */
             target_condition?: components["schemas"]["Condition"] | null;
             /**
@@ -2557,6 +3130,17 @@ export interface components {
              */
             match_threshold?: number | null;
         };
+        /** MetricProgress */
+        MetricProgress: {
+            /** Total Metrics */
+            total_metrics: number;
+            /** Completed Metrics */
+            completed_metrics: number;
+            /** Failed Metrics */
+            failed_metrics: number;
+            /** In Progress Metrics */
+            in_progress_metrics: number;
+        };
         /** MetricReply */
         MetricReply: {
             metric: components["schemas"]["MetricResource"];
@@ -2574,7 +3158,7 @@ export interface components {
              * Metric Type
              * @enum {string}
              */
-            metric_type: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION";
+            metric_type: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION" | "METRIC_TRACE_STT_WER" | "METRIC_TRACE_AUDIO_UPLOAD_STT_WER";
             /** @default null */
             target_condition?: components["schemas"]["Condition"] | null;
             /**
@@ -2926,6 +3510,8 @@ export interface components {
             /** Status Reason */
             status_reason: string | null;
             result: components["schemas"]["Findings"] | null;
+            /** Subvalues By Timestamp */
+            subvalues_by_timestamp: components["schemas"]["Subvalue"][];
             /**
              * Create Time
              * Format: date-time
@@ -3256,6 +3842,11 @@ export interface components {
             metrics: {
                 [key: string]: components["schemas"]["MetricValues"];
             };
+        };
+        /** Ringing */
+        Ringing: {
+            /** Message */
+            message: string;
         };
         /** RunChanges */
         RunChanges: {
@@ -3623,6 +4214,11 @@ export interface components {
              * @default null
              */
             secret?: string | null;
+            /**
+             * Expect
+             * @default null
+             */
+            expect?: string | null;
         };
         /** Selection */
         Selection: {
@@ -3731,6 +4327,8 @@ export interface components {
             line_seconds: number;
             /** Has Audio */
             has_audio: boolean;
+            /** Span Count */
+            span_count: number;
             /** Error Message */
             error_message: string | null;
             /** Notes */
@@ -3772,9 +4370,89 @@ export interface components {
             /** Duration Seconds */
             duration_seconds: number;
         };
+        /** Spans */
+        Spans: {
+            /** Traces */
+            traces: components["schemas"]["TraceSpan"][];
+            /** Total Spans */
+            total_spans: number;
+        };
         /** StatusReply */
         StatusReply: {
             status: components["schemas"]["Health"];
+        };
+        /** Submission */
+        Submission: {
+            /**
+             * Transcript
+             * @default []
+             */
+            transcript?: components["schemas"]["Message"][];
+            /**
+             * Upload Id
+             * @default null
+             */
+            upload_id?: string | null;
+            /**
+             * Audio Url
+             * @default null
+             */
+            audio_url?: string | null;
+            /**
+             * Metrics
+             * @default []
+             */
+            metrics?: string[];
+            /**
+             * Assertions
+             * @default []
+             */
+            assertions?: components["schemas"]["Assertion"][];
+            /**
+             * Agent Id
+             * @default null
+             */
+            agent_id?: string | null;
+            /**
+             * External Conversation Id
+             * @default null
+             */
+            external_conversation_id?: string | null;
+            /**
+             * Occurred At
+             * @default null
+             */
+            occurred_at?: string | null;
+            /**
+             * Metadata
+             * @default {}
+             */
+            metadata?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Tags
+             * @default []
+             */
+            tags?: string[];
+        };
+        /**
+         * Subvalue
+         * @description The wait for one answer, in seconds from the call's start.
+         */
+        Subvalue: {
+            /** Start Offset */
+            start_offset: number;
+            /** End Offset */
+            end_offset: number;
+            /** Output Type */
+            output_type: string;
+            /** Float Value */
+            float_value: number;
+            /** Role */
+            role: string;
+            /** Message Index */
+            message_index: number;
         };
         /** SystemHealth */
         SystemHealth: {
@@ -3973,6 +4651,23 @@ export interface components {
              * @default []
              */
             knowledge_base_entries?: components["schemas"]["KnowledgeEntry"][];
+            /**
+             * Audio Upload Id
+             * @default null
+             */
+            audio_upload_id?: string | null;
+            /**
+             * Ground Truth Transcript
+             * @default null
+             */
+            ground_truth_transcript?: string | null;
+            /** @default null */
+            image?: components["schemas"]["ImageAttachment"] | null;
+            /**
+             * Detects Divergence
+             * @default true
+             */
+            detects_divergence?: boolean;
         };
         /** TestCaseReply */
         TestCaseReply: {
@@ -4065,6 +4760,23 @@ export interface components {
              * @default []
              */
             knowledge_base_entries?: components["schemas"]["KnowledgeEntry"][];
+            /**
+             * Audio Upload Id
+             * @default null
+             */
+            audio_upload_id?: string | null;
+            /**
+             * Ground Truth Transcript
+             * @default null
+             */
+            ground_truth_transcript?: string | null;
+            /** @default null */
+            image?: components["schemas"]["ImageAttachment"] | null;
+            /**
+             * Detects Divergence
+             * @default true
+             */
+            detects_divergence?: boolean;
             /** Name */
             name: string;
             /** Id */
@@ -4224,6 +4936,36 @@ export interface components {
              */
             answered_by?: ("agent" | "mock" | "nobody") | null;
         };
+        /** TraceSpan */
+        TraceSpan: {
+            /** Trace Id */
+            trace_id: string;
+            /** Span Id */
+            span_id: string;
+            /**
+             * Parent Span Id
+             * @default
+             */
+            parent_span_id?: string;
+            /** Name */
+            name: string;
+            /** Start Time Unix Nano */
+            start_time_unix_nano: number;
+            /** End Time Unix Nano */
+            end_time_unix_nano: number;
+            /**
+             * Attributes
+             * @default {}
+             */
+            attributes?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Error
+             * @default null
+             */
+            error?: string | null;
+        };
         /** TranscriptMessage */
         TranscriptMessage: {
             /** Role */
@@ -4243,6 +4985,11 @@ export interface components {
              * @default []
              */
             tool_calls?: components["schemas"]["ToolCall"][];
+            /**
+             * Latency Seconds
+             * @default null
+             */
+            latency_seconds?: number | null;
         };
         /** Turn */
         Turn: {
@@ -4276,6 +5023,43 @@ export interface components {
              * @default null
              */
             latency_seconds?: number | null;
+        };
+        /** UploadLink */
+        UploadLink: {
+            /** Upload Id */
+            upload_id: string;
+            /** Upload Url */
+            upload_url: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /** Max Size Bytes */
+            max_size_bytes: number;
+            /** Content Type */
+            content_type: string;
+        };
+        /** UploadRequest */
+        UploadRequest: {
+            /**
+             * Content Type
+             * @default audio/wav
+             * @enum {string}
+             */
+            content_type?: "audio/wav" | "audio/x-wav" | "audio/mp3" | "audio/mpeg" | "audio/flac" | "audio/ogg" | "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+            /**
+             * Expected Size Bytes
+             * @default null
+             */
+            expected_size_bytes?: number | null;
+        };
+        /** Uploaded */
+        Uploaded: {
+            /** Upload Id */
+            upload_id: string;
+            /** Seconds */
+            seconds: number | null;
         };
         /**
          * Visit
@@ -4368,6 +5152,64 @@ export interface components {
              */
             captured?: components["schemas"]["Captured"][];
         };
+        /** WholeConversation */
+        WholeConversation: {
+            /** Name */
+            name: string;
+            /** Conversation Id */
+            conversation_id: string;
+            /** Run Id */
+            run_id: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "IN_QUEUE" | "IN_PROGRESS" | "COMPLETED" | "FAILED" | "CANCELLED" | "DELETED";
+            /** Verdict */
+            verdict: ("pass" | "fail" | "unsure" | "error" | "not_run" | "skipped") | null;
+            /** Why */
+            why: string;
+            /** Error */
+            error: string | null;
+            /** Agent Id */
+            agent_id: string | null;
+            /** External Conversation Id */
+            external_conversation_id: string | null;
+            /** Occurred At */
+            occurred_at: string | null;
+            /** Metadata */
+            metadata: {
+                [key: string]: unknown;
+            };
+            /** Tags */
+            tags: string[];
+            /** Metric Ids */
+            metric_ids: string[];
+            progress: components["schemas"]["MetricProgress"];
+            /** Has Audio */
+            has_audio: boolean;
+            /** Span Count */
+            span_count: number;
+            /**
+             * Create Time
+             * Format: date-time
+             */
+            create_time: string;
+            /**
+             * Update Time
+             * Format: date-time
+             */
+            update_time: string;
+            /**
+             * Metric Values
+             * @default null
+             */
+            metric_values?: components["schemas"]["ConversationValue"][] | null;
+            /** Transcript */
+            transcript: components["schemas"]["TranscriptMessage"][];
+            /** Notes */
+            notes: string[];
+        };
         /** WholeSimulation */
         WholeSimulation: {
             /** Name */
@@ -4413,6 +5255,8 @@ export interface components {
             line_seconds: number;
             /** Has Audio */
             has_audio: boolean;
+            /** Span Count */
+            span_count: number;
             /** Error Message */
             error_message: string | null;
             /** Notes */
@@ -4685,7 +5529,7 @@ export interface operations {
                      * Model Type
                      * @enum {string}
                      */
-                    model_type?: "MODEL_TYPE_VOICE" | "MODEL_TYPE_CHAT";
+                    model_type?: "MODEL_TYPE_VOICE" | "MODEL_TYPE_CHAT" | "MODEL_TYPE_WEBSOCKET";
                     /** Phone Number */
                     phone_number?: string | null;
                     /** Endpoint */
@@ -5242,7 +6086,7 @@ export interface operations {
                      * Metric Type
                      * @enum {string}
                      */
-                    metric_type?: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION";
+                    metric_type?: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION" | "METRIC_TRACE_STT_WER" | "METRIC_TRACE_AUDIO_UPLOAD_STT_WER";
                     target_condition?: components["schemas"]["Condition"] | null;
                     /** Tags */
                     tags?: string[];
@@ -5655,6 +6499,13 @@ export interface operations {
                     tags?: string[];
                     /** Knowledge Base Entries */
                     knowledge_base_entries?: components["schemas"]["KnowledgeEntry"][];
+                    /** Audio Upload Id */
+                    audio_upload_id?: string | null;
+                    /** Ground Truth Transcript */
+                    ground_truth_transcript?: string | null;
+                    image?: components["schemas"]["ImageAttachment"] | null;
+                    /** Detects Divergence */
+                    detects_divergence?: boolean;
                 };
             };
         };
@@ -7285,12 +8136,388 @@ export interface operations {
             503: components["responses"]["503"];
         };
     };
+    post_conversations_submit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Submission"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConversationReply"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            409: components["responses"]["409"];
+            413: components["responses"]["413"];
+            503: components["responses"]["503"];
+        };
+    };
+    get_conversations: {
+        parameters: {
+            query?: {
+                filter?: string;
+                order_by?: string;
+                page_size?: number;
+                page_token?: string;
+                include?: "metric_values" | null;
+                consistency?: "eventual" | "strong";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConversationsPageOfConversationResource"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            503: components["responses"]["503"];
+        };
+    };
+    get_conversations_conversation_id: {
+        parameters: {
+            query?: {
+                include_progress?: boolean;
+            };
+            header?: never;
+            path: {
+                conversation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConversationReply"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            503: components["responses"]["503"];
+        };
+    };
+    delete_conversations_conversation_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                conversation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConversationReply"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            409: components["responses"]["409"];
+            413: components["responses"]["413"];
+            503: components["responses"]["503"];
+        };
+    };
+    get_conversations_conversation_id_audio: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                conversation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConversationAudio"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            503: components["responses"]["503"];
+        };
+    };
+    get_conversations_conversation_id_metrics: {
+        parameters: {
+            query?: {
+                filter?: string;
+                order_by?: string;
+                page_size?: number;
+                page_token?: string;
+                view?: "BASIC" | "FULL";
+                include_superseded?: boolean;
+            };
+            header?: never;
+            path: {
+                conversation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MetricsPageOfOutput"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            503: components["responses"]["503"];
+        };
+    };
+    get_conversations_conversation_id_metrics_metric_output_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                conversation_id: string;
+                metric_output_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OutputOrOutputs"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            503: components["responses"]["503"];
+        };
+    };
+    post_audio_upload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["UploadRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadLink"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            409: components["responses"]["409"];
+            413: components["responses"]["413"];
+            503: components["responses"]["503"];
+        };
+    };
+    put_uploads_upload_id: {
+        parameters: {
+            query: {
+                expires: number;
+                signature: string;
+            };
+            header?: never;
+            path: {
+                upload_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Uploaded"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            409: components["responses"]["409"];
+            413: components["responses"]["413"];
+            503: components["responses"]["503"];
+        };
+    };
+    post_traces: {
+        parameters: {
+            query?: never;
+            header?: {
+                "X-Simulation-Id"?: string;
+                "X-Conversation-Id"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/x-protobuf": string;
+                "application/json": {
+                    [key: string]: unknown;
+                };
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ingested"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            409: components["responses"]["409"];
+            413: components["responses"]["413"];
+            503: components["responses"]["503"];
+        };
+    };
+    get_traces_spans: {
+        parameters: {
+            query: {
+                limit?: number;
+                offset?: number;
+                simulation_output_id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Spans"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            503: components["responses"]["503"];
+        };
+    };
+    post_agents_agent_id_call_me: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CallMe"];
+            };
+        };
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ringing"];
+                };
+            };
+            400: components["responses"]["400"];
+            401: components["responses"]["401"];
+            403: components["responses"]["403"];
+            404: components["responses"]["404"];
+            409: components["responses"]["409"];
+            413: components["responses"]["413"];
+            503: components["responses"]["503"];
+        };
+    };
     get_recordings_simulation_id: {
         parameters: {
             query: {
-                attempt: number;
                 expires: number;
                 signature: string;
+                attempt: number;
             };
             header?: never;
             path: {
@@ -7845,7 +9072,9 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": Record<string, never>;
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
                 };
             };
             400: components["responses"]["400"];

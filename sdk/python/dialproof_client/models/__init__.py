@@ -4,12 +4,22 @@ from .agent import Agent
 from .agent_attributes import AgentAttributes
 from .agent_copy import AgentCopy
 from .agent_metadata import AgentMetadata
+from .agent_metadata_audio_encoding_type_0 import AgentMetadataAudioEncodingType0
+from .agent_metadata_connection_mode_type_0 import AgentMetadataConnectionModeType0
 from .agent_metadata_context import AgentMetadataContext
 from .agent_metadata_custom_data_type_1 import AgentMetadataCustomDataType1
 from .agent_metadata_custom_headers_type_1 import AgentMetadataCustomHeadersType1
+from .agent_metadata_http_headers_type_1 import AgentMetadataHttpHeadersType1
+from .agent_metadata_http_method_type_0 import AgentMetadataHttpMethodType0
+from .agent_metadata_http_request_body_type_1 import AgentMetadataHttpRequestBodyType1
+from .agent_metadata_initialization_json_type_1 import AgentMetadataInitializationJsonType1
 from .agent_metadata_initialization_payload_type_1 import AgentMetadataInitializationPayloadType1
 from .agent_metadata_input_template_type_1 import AgentMetadataInputTemplateType1
+from .agent_metadata_pre_call_webhook_headers_type_1 import AgentMetadataPreCallWebhookHeadersType1
+from .agent_metadata_receive_audio_channels_type_0 import AgentMetadataReceiveAudioChannelsType0
+from .agent_metadata_receive_sample_rate_hertz_type_0 import AgentMetadataReceiveSampleRateHertzType0
 from .agent_metadata_response_format_type_0 import AgentMetadataResponseFormatType0
+from .agent_metadata_send_sample_rate_hertz_type_0 import AgentMetadataSendSampleRateHertzType0
 from .agent_model_type import AgentModelType
 from .agent_reply import AgentReply
 from .agent_resource import AgentResource
@@ -45,6 +55,8 @@ from .attribute import Attribute
 from .audio_link import AudioLink
 from .brief import Brief
 from .brief_category_type_0 import BriefCategoryType0
+from .call_me import CallMe
+from .call_me_variables import CallMeVariables
 from .call_record import CallRecord
 from .call_record_verdict import CallRecordVerdict
 from .captured import Captured
@@ -68,7 +80,16 @@ from .configuration_reply import ConfigurationReply
 from .configuration_settings import ConfigurationSettings
 from .context_file import ContextFile
 from .conversation import Conversation
+from .conversation_audio import ConversationAudio
 from .conversation_end_reason import ConversationEndReason
+from .conversation_medium import ConversationMedium
+from .conversation_reply import ConversationReply
+from .conversation_resource import ConversationResource
+from .conversation_resource_metadata import ConversationResourceMetadata
+from .conversation_resource_status import ConversationResourceStatus
+from .conversation_resource_verdict_type_0 import ConversationResourceVerdictType0
+from .conversation_value import ConversationValue
+from .conversations_page_of_conversation_resource import ConversationsPageOfConversationResource
 from .deletion import Deletion
 from .deletion_outcome import DeletionOutcome
 from .description import Description
@@ -95,14 +116,18 @@ from .finding import Finding
 from .finding_outcome import FindingOutcome
 from .findings import Findings
 from .generation import Generation
+from .get_conversations_consistency import GetConversationsConsistency
+from .get_conversations_conversation_id_metrics_view import GetConversationsConversationIdMetricsView
 from .get_openapi_json_response_200 import GetOpenapiJsonResponse200
 from .get_simulations_simulation_id_metrics_view import GetSimulationsSimulationIdMetricsView
 from .get_test_sets_test_set_id_export_format import GetTestSetsTestSetIdExportFormat
 from .health import Health
+from .image_attachment import ImageAttachment
 from .import_ import Import
 from .import_cases_type_0_item import ImportCasesType0Item
 from .imported import Imported
 from .imported_cases_item import ImportedCasesItem
+from .ingested import Ingested
 from .input_ import Input
 from .input_kind import InputKind
 from .keeping import Keeping
@@ -113,6 +138,9 @@ from .launch_config_overrides import LaunchConfigOverrides
 from .line_status import LineStatus
 from .line_status_state import LineStatusState
 from .measurements import Measurements
+from .message import Message
+from .message_role import MessageRole
+from .message_tool_calls_item import MessageToolCallsItem
 from .metric import Metric
 from .metric_criteria_source_type_0 import MetricCriteriaSourceType0
 from .metric_ivr_flow_type_0 import MetricIvrFlowType0
@@ -120,6 +148,7 @@ from .metric_match_mode import MetricMatchMode
 from .metric_metadata import MetricMetadata
 from .metric_metric_type import MetricMetricType
 from .metric_position import MetricPosition
+from .metric_progress import MetricProgress
 from .metric_reply import MetricReply
 from .metric_reporting_method_type_0 import MetricReportingMethodType0
 from .metric_resource import MetricResource
@@ -213,6 +242,7 @@ from .post_agents_agent_id_mutations_body_config_overrides import PostAgentsAgen
 from .post_agents_agent_id_mutations_body_parameter_values import PostAgentsAgentIdMutationsBodyParameterValues
 from .post_run_templates_body import PostRunTemplatesBody
 from .post_run_templates_body_metadata import PostRunTemplatesBodyMetadata
+from .post_traces_json_body import PostTracesJsonBody
 from .preview import Preview
 from .preview_reply import PreviewReply
 from .preview_variables import PreviewVariables
@@ -226,6 +256,7 @@ from .resimulation import Resimulation
 from .resimulations import Resimulations
 from .results import Results
 from .results_metrics import ResultsMetrics
+from .ringing import Ringing
 from .run_changes import RunChanges
 from .run_metadata import RunMetadata
 from .run_metadata_customer import RunMetadataCustomer
@@ -267,7 +298,11 @@ from .simulation_resource_status import SimulationResourceStatus
 from .simulation_resource_verdict_type_0 import SimulationResourceVerdictType0
 from .simulations_page_of_simulation_resource import SimulationsPageOfSimulationResource
 from .snooze import Snooze
+from .spans import Spans
 from .status_reply import StatusReply
+from .submission import Submission
+from .submission_metadata import SubmissionMetadata
+from .subvalue import Subvalue
 from .system_health import SystemHealth
 from .system_health_state import SystemHealthState
 from .tag import Tag
@@ -303,13 +338,23 @@ from .test_set_test_set_metadata import TestSetTestSetMetadata
 from .test_sets_page_of_test_set_resource import TestSetsPageOfTestSetResource
 from .tool_call import ToolCall
 from .tool_call_answered_by_type_0 import ToolCallAnsweredByType0
+from .trace_span import TraceSpan
+from .trace_span_attributes import TraceSpanAttributes
 from .transcript_message import TranscriptMessage
 from .turn import Turn
 from .turn_role import TurnRole
+from .upload_link import UploadLink
+from .upload_request import UploadRequest
+from .upload_request_content_type import UploadRequestContentType
+from .uploaded import Uploaded
 from .visit import Visit
 from .visit_checked_by_type_0 import VisitCheckedByType0
 from .visit_kind_type_0 import VisitKindType0
 from .visit_status import VisitStatus
+from .whole_conversation import WholeConversation
+from .whole_conversation_metadata import WholeConversationMetadata
+from .whole_conversation_status import WholeConversationStatus
+from .whole_conversation_verdict_type_0 import WholeConversationVerdictType0
 from .whole_simulation import WholeSimulation
 from .whole_simulation_end_reason_type_0 import WholeSimulationEndReasonType0
 from .whole_simulation_hours_type_0 import WholeSimulationHoursType0
@@ -324,12 +369,22 @@ __all__ = (
     "AgentAttributes",
     "AgentCopy",
     "AgentMetadata",
+    "AgentMetadataAudioEncodingType0",
+    "AgentMetadataConnectionModeType0",
     "AgentMetadataContext",
     "AgentMetadataCustomDataType1",
     "AgentMetadataCustomHeadersType1",
+    "AgentMetadataHttpHeadersType1",
+    "AgentMetadataHttpMethodType0",
+    "AgentMetadataHttpRequestBodyType1",
+    "AgentMetadataInitializationJsonType1",
     "AgentMetadataInitializationPayloadType1",
     "AgentMetadataInputTemplateType1",
+    "AgentMetadataPreCallWebhookHeadersType1",
+    "AgentMetadataReceiveAudioChannelsType0",
+    "AgentMetadataReceiveSampleRateHertzType0",
     "AgentMetadataResponseFormatType0",
+    "AgentMetadataSendSampleRateHertzType0",
     "AgentModelType",
     "AgentReply",
     "AgentResource",
@@ -365,6 +420,8 @@ __all__ = (
     "AudioLink",
     "Brief",
     "BriefCategoryType0",
+    "CallMe",
+    "CallMeVariables",
     "CallRecord",
     "CallRecordVerdict",
     "Captured",
@@ -388,7 +445,16 @@ __all__ = (
     "ConfigurationSettings",
     "ContextFile",
     "Conversation",
+    "ConversationAudio",
     "ConversationEndReason",
+    "ConversationMedium",
+    "ConversationReply",
+    "ConversationResource",
+    "ConversationResourceMetadata",
+    "ConversationResourceStatus",
+    "ConversationResourceVerdictType0",
+    "ConversationsPageOfConversationResource",
+    "ConversationValue",
     "Deletion",
     "DeletionOutcome",
     "Description",
@@ -415,14 +481,18 @@ __all__ = (
     "FindingOutcome",
     "Findings",
     "Generation",
+    "GetConversationsConsistency",
+    "GetConversationsConversationIdMetricsView",
     "GetOpenapiJsonResponse200",
     "GetSimulationsSimulationIdMetricsView",
     "GetTestSetsTestSetIdExportFormat",
     "Health",
+    "ImageAttachment",
     "Import",
     "ImportCasesType0Item",
     "Imported",
     "ImportedCasesItem",
+    "Ingested",
     "Input",
     "InputKind",
     "Keeping",
@@ -433,6 +503,9 @@ __all__ = (
     "LineStatus",
     "LineStatusState",
     "Measurements",
+    "Message",
+    "MessageRole",
+    "MessageToolCallsItem",
     "Metric",
     "MetricCriteriaSourceType0",
     "MetricIvrFlowType0",
@@ -440,6 +513,7 @@ __all__ = (
     "MetricMetadata",
     "MetricMetricType",
     "MetricPosition",
+    "MetricProgress",
     "MetricReply",
     "MetricReportingMethodType0",
     "MetricResource",
@@ -523,6 +597,7 @@ __all__ = (
     "PostAgentsAgentIdMutationsBodyParameterValues",
     "PostRunTemplatesBody",
     "PostRunTemplatesBodyMetadata",
+    "PostTracesJsonBody",
     "Preview",
     "PreviewReply",
     "PreviewVariables",
@@ -536,6 +611,7 @@ __all__ = (
     "Resimulations",
     "Results",
     "ResultsMetrics",
+    "Ringing",
     "RunChanges",
     "RunMetadata",
     "RunMetadataCustomer",
@@ -577,7 +653,11 @@ __all__ = (
     "SimulationResourceVerdictType0",
     "SimulationsPageOfSimulationResource",
     "Snooze",
+    "Spans",
     "StatusReply",
+    "Submission",
+    "SubmissionMetadata",
+    "Subvalue",
     "SystemHealth",
     "SystemHealthState",
     "Tag",
@@ -613,13 +693,23 @@ __all__ = (
     "TestSetTestSetMetadata",
     "ToolCall",
     "ToolCallAnsweredByType0",
+    "TraceSpan",
+    "TraceSpanAttributes",
     "TranscriptMessage",
     "Turn",
     "TurnRole",
+    "Uploaded",
+    "UploadLink",
+    "UploadRequest",
+    "UploadRequestContentType",
     "Visit",
     "VisitCheckedByType0",
     "VisitKindType0",
     "VisitStatus",
+    "WholeConversation",
+    "WholeConversationMetadata",
+    "WholeConversationStatus",
+    "WholeConversationVerdictType0",
     "WholeSimulation",
     "WholeSimulationEndReasonType0",
     "WholeSimulationHoursType0",

@@ -1,10 +1,11 @@
 from typing import Literal
 
-AgentModelType = Literal["MODEL_TYPE_CHAT", "MODEL_TYPE_VOICE"]
+AgentModelType = Literal["MODEL_TYPE_CHAT", "MODEL_TYPE_VOICE", "MODEL_TYPE_WEBSOCKET"]
 
 AGENT_MODEL_TYPE_VALUES: set[AgentModelType] = {
     "MODEL_TYPE_CHAT",
     "MODEL_TYPE_VOICE",
+    "MODEL_TYPE_WEBSOCKET",
 }
 
 

@@ -1,10 +1,11 @@
 from typing import Literal
 
-AgentResourceModelType = Literal["MODEL_TYPE_CHAT", "MODEL_TYPE_VOICE"]
+AgentResourceModelType = Literal["MODEL_TYPE_CHAT", "MODEL_TYPE_VOICE", "MODEL_TYPE_WEBSOCKET"]
 
 AGENT_RESOURCE_MODEL_TYPE_VALUES: set[AgentResourceModelType] = {
     "MODEL_TYPE_CHAT",
     "MODEL_TYPE_VOICE",
+    "MODEL_TYPE_WEBSOCKET",
 }
 
 

@@ -14,29 +14,29 @@ class AudioLink:
     """
     Attributes:
         audio_url (str):
-        simulation_id (str):
         url_expires_in_seconds (int):
+        simulation_id (str):
     """
 
     audio_url: str
-    simulation_id: str
     url_expires_in_seconds: int
+    simulation_id: str
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         audio_url = self.audio_url
 
-        simulation_id = self.simulation_id
-
         url_expires_in_seconds = self.url_expires_in_seconds
+
+        simulation_id = self.simulation_id
 
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
             {
                 "audio_url": audio_url,
-                "simulation_id": simulation_id,
                 "url_expires_in_seconds": url_expires_in_seconds,
+                "simulation_id": simulation_id,
             }
         )
 
@@ -47,14 +47,14 @@ class AudioLink:
         d = dict(src_dict)
         audio_url = d.pop("audio_url")
 
-        simulation_id = d.pop("simulation_id")
-
         url_expires_in_seconds = d.pop("url_expires_in_seconds")
+
+        simulation_id = d.pop("simulation_id")
 
         audio_link = cls(
             audio_url=audio_url,
-            simulation_id=simulation_id,
             url_expires_in_seconds=url_expires_in_seconds,
+            simulation_id=simulation_id,
         )
 
         audio_link.additional_properties = d

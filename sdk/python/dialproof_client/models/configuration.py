@@ -33,6 +33,7 @@ class Configuration:
         settings (ConfigurationSettings):
         mutation_name (None | str | Unset):
         flow_metric_id (None | str | Unset):
+        is_upload (bool | Unset):  Default: False.
     """
 
     dialproof: str
@@ -44,6 +45,7 @@ class Configuration:
     settings: ConfigurationSettings
     mutation_name: None | str | Unset = UNSET
     flow_metric_id: None | str | Unset = UNSET
+    is_upload: bool | Unset = False
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -73,6 +75,8 @@ class Configuration:
         else:
             flow_metric_id = self.flow_metric_id
 
+        is_upload = self.is_upload
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -90,6 +94,8 @@ class Configuration:
             field_dict["mutation_name"] = mutation_name
         if flow_metric_id is not UNSET:
             field_dict["flow_metric_id"] = flow_metric_id
+        if is_upload is not UNSET:
+            field_dict["is_upload"] = is_upload
 
         return field_dict
 
@@ -135,6 +141,8 @@ class Configuration:
 
         flow_metric_id = _parse_flow_metric_id(d.pop("flow_metric_id", UNSET))
 
+        is_upload = d.pop("is_upload", UNSET)
+
         configuration = cls(
             dialproof=dialproof,
             agent=agent,
@@ -145,6 +153,7 @@ class Configuration:
             settings=settings,
             mutation_name=mutation_name,
             flow_metric_id=flow_metric_id,
+            is_upload=is_upload,
         )
 
         configuration.additional_properties = d

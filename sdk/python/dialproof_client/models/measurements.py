@@ -20,6 +20,9 @@ class Measurements:
         speech_dbm0 (float | None | Unset):
         noise_dbm0 (float | None | Unset):
         clipped_fraction (float | None | Unset):
+        interruptions (int | None | Unset):
+        talk_over_seconds (float | None | Unset):
+        dead_air_seconds (float | None | Unset):
     """
 
     answer_seconds: float | None | Unset = UNSET
@@ -27,6 +30,9 @@ class Measurements:
     speech_dbm0: float | None | Unset = UNSET
     noise_dbm0: float | None | Unset = UNSET
     clipped_fraction: float | None | Unset = UNSET
+    interruptions: int | None | Unset = UNSET
+    talk_over_seconds: float | None | Unset = UNSET
+    dead_air_seconds: float | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -60,6 +66,24 @@ class Measurements:
         else:
             clipped_fraction = self.clipped_fraction
 
+        interruptions: int | None | Unset
+        if isinstance(self.interruptions, Unset):
+            interruptions = UNSET
+        else:
+            interruptions = self.interruptions
+
+        talk_over_seconds: float | None | Unset
+        if isinstance(self.talk_over_seconds, Unset):
+            talk_over_seconds = UNSET
+        else:
+            talk_over_seconds = self.talk_over_seconds
+
+        dead_air_seconds: float | None | Unset
+        if isinstance(self.dead_air_seconds, Unset):
+            dead_air_seconds = UNSET
+        else:
+            dead_air_seconds = self.dead_air_seconds
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update({})
@@ -73,6 +97,12 @@ class Measurements:
             field_dict["noise_dbm0"] = noise_dbm0
         if clipped_fraction is not UNSET:
             field_dict["clipped_fraction"] = clipped_fraction
+        if interruptions is not UNSET:
+            field_dict["interruptions"] = interruptions
+        if talk_over_seconds is not UNSET:
+            field_dict["talk_over_seconds"] = talk_over_seconds
+        if dead_air_seconds is not UNSET:
+            field_dict["dead_air_seconds"] = dead_air_seconds
 
         return field_dict
 
@@ -125,12 +155,42 @@ class Measurements:
 
         clipped_fraction = _parse_clipped_fraction(d.pop("clipped_fraction", UNSET))
 
+        def _parse_interruptions(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        interruptions = _parse_interruptions(d.pop("interruptions", UNSET))
+
+        def _parse_talk_over_seconds(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        talk_over_seconds = _parse_talk_over_seconds(d.pop("talk_over_seconds", UNSET))
+
+        def _parse_dead_air_seconds(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        dead_air_seconds = _parse_dead_air_seconds(d.pop("dead_air_seconds", UNSET))
+
         measurements = cls(
             answer_seconds=answer_seconds,
             longest_silence_seconds=longest_silence_seconds,
             speech_dbm0=speech_dbm0,
             noise_dbm0=noise_dbm0,
             clipped_fraction=clipped_fraction,
+            interruptions=interruptions,
+            talk_over_seconds=talk_over_seconds,
+            dead_air_seconds=dead_air_seconds,
         )
 
         measurements.additional_properties = d

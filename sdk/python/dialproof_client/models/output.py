@@ -9,6 +9,7 @@ from attrs import field as _attrs_field
 
 if TYPE_CHECKING:
     from ..models.findings import Findings
+    from ..models.subvalue import Subvalue
 
 
 T = TypeVar("T", bound="Output")
@@ -27,6 +28,7 @@ class Output:
         explanation (str):
         status_reason (None | str):
         result (Findings | None):
+        subvalues_by_timestamp (list[Subvalue]):
         create_time (datetime.datetime):
     """
 
@@ -39,6 +41,7 @@ class Output:
     explanation: str
     status_reason: None | str
     result: Findings | None
+    subvalues_by_timestamp: list[Subvalue]
     create_time: datetime.datetime
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
@@ -70,6 +73,11 @@ class Output:
         else:
             result = self.result
 
+        subvalues_by_timestamp = []
+        for subvalues_by_timestamp_item_data in self.subvalues_by_timestamp:
+            subvalues_by_timestamp_item = subvalues_by_timestamp_item_data.to_dict()
+            subvalues_by_timestamp.append(subvalues_by_timestamp_item)
+
         create_time = self.create_time.isoformat()
 
         field_dict: dict[str, Any] = {}
@@ -85,6 +93,7 @@ class Output:
                 "explanation": explanation,
                 "status_reason": status_reason,
                 "result": result,
+                "subvalues_by_timestamp": subvalues_by_timestamp,
                 "create_time": create_time,
             }
         )
@@ -94,6 +103,7 @@ class Output:
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.findings import Findings  # noqa: PLC0415
+        from ..models.subvalue import Subvalue  # noqa: PLC0415
 
         d = dict(src_dict)
         metric_output_id = d.pop("metric_output_id")
@@ -142,6 +152,13 @@ class Output:
 
         result = _parse_result(d.pop("result"))
 
+        subvalues_by_timestamp = []
+        _subvalues_by_timestamp = d.pop("subvalues_by_timestamp")
+        for subvalues_by_timestamp_item_data in _subvalues_by_timestamp:
+            subvalues_by_timestamp_item = Subvalue.from_dict(subvalues_by_timestamp_item_data)
+
+            subvalues_by_timestamp.append(subvalues_by_timestamp_item)
+
         create_time = datetime.datetime.fromisoformat(d.pop("create_time"))
 
         output = cls(
@@ -154,6 +171,7 @@ class Output:
             explanation=explanation,
             status_reason=status_reason,
             result=result,
+            subvalues_by_timestamp=subvalues_by_timestamp,
             create_time=create_time,
         )
 

@@ -1,10 +1,11 @@
 from typing import Literal
 
-PatchAgentsAgentIdBodyModelType = Literal["MODEL_TYPE_CHAT", "MODEL_TYPE_VOICE"]
+PatchAgentsAgentIdBodyModelType = Literal["MODEL_TYPE_CHAT", "MODEL_TYPE_VOICE", "MODEL_TYPE_WEBSOCKET"]
 
 PATCH_AGENTS_AGENT_ID_BODY_MODEL_TYPE_VALUES: set[PatchAgentsAgentIdBodyModelType] = {
     "MODEL_TYPE_CHAT",
     "MODEL_TYPE_VOICE",
+    "MODEL_TYPE_WEBSOCKET",
 }
 
 

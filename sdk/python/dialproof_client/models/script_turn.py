@@ -20,12 +20,14 @@ class ScriptTurn:
         text (None | str | Unset):
         digits (None | str | Unset):
         secret (None | str | Unset):
+        expect (None | str | Unset):
     """
 
     type_: ScriptTurnType
     text: None | str | Unset = UNSET
     digits: None | str | Unset = UNSET
     secret: None | str | Unset = UNSET
+    expect: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -49,6 +51,12 @@ class ScriptTurn:
         else:
             secret = self.secret
 
+        expect: None | str | Unset
+        if isinstance(self.expect, Unset):
+            expect = UNSET
+        else:
+            expect = self.expect
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -62,6 +70,8 @@ class ScriptTurn:
             field_dict["digits"] = digits
         if secret is not UNSET:
             field_dict["secret"] = secret
+        if expect is not UNSET:
+            field_dict["expect"] = expect
 
         return field_dict
 
@@ -97,11 +107,21 @@ class ScriptTurn:
 
         secret = _parse_secret(d.pop("secret", UNSET))
 
+        def _parse_expect(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        expect = _parse_expect(d.pop("expect", UNSET))
+
         script_turn = cls(
             type_=type_,
             text=text,
             digits=digits,
             secret=secret,
+            expect=expect,
         )
 
         script_turn.additional_properties = d

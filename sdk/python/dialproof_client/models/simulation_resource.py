@@ -57,6 +57,7 @@ class SimulationResource:
         passed_on_redial (bool):
         line_seconds (float):
         has_audio (bool):
+        span_count (int):
         error_message (None | str):
         notes (str):
         is_public (bool):
@@ -85,6 +86,7 @@ class SimulationResource:
     passed_on_redial: bool
     line_seconds: float
     has_audio: bool
+    span_count: int
     error_message: None | str
     notes: str
     is_public: bool
@@ -154,6 +156,8 @@ class SimulationResource:
 
         has_audio = self.has_audio
 
+        span_count = self.span_count
+
         error_message: None | str
         error_message = self.error_message
 
@@ -197,6 +201,7 @@ class SimulationResource:
                 "passed_on_redial": passed_on_redial,
                 "line_seconds": line_seconds,
                 "has_audio": has_audio,
+                "span_count": span_count,
                 "error_message": error_message,
                 "notes": notes,
                 "is_public": is_public,
@@ -316,6 +321,8 @@ class SimulationResource:
 
         has_audio = d.pop("has_audio")
 
+        span_count = d.pop("span_count")
+
         def _parse_error_message(data: object) -> None | str:
             if data is None:
                 return data
@@ -369,6 +376,7 @@ class SimulationResource:
             passed_on_redial=passed_on_redial,
             line_seconds=line_seconds,
             has_audio=has_audio,
+            span_count=span_count,
             error_message=error_message,
             notes=notes,
             is_public=is_public,

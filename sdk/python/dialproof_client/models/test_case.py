@@ -12,6 +12,7 @@ from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.assertion import Assertion
+    from ..models.image_attachment import ImageAttachment
     from ..models.knowledge_entry import KnowledgeEntry
     from ..models.script_turn import ScriptTurn
     from ..models.test_case_attributes import TestCaseAttributes
@@ -44,6 +45,10 @@ class TestCase:
         severity (None | TestCaseSeverityType0 | Unset):
         tags (list[str] | Unset):
         knowledge_base_entries (list[KnowledgeEntry] | Unset):
+        audio_upload_id (None | str | Unset):
+        ground_truth_transcript (None | str | Unset):
+        image (ImageAttachment | None | Unset):
+        detects_divergence (bool | Unset):  Default: True.
     """
 
     test_set_id: str
@@ -62,9 +67,14 @@ class TestCase:
     severity: None | TestCaseSeverityType0 | Unset = UNSET
     tags: list[str] | Unset = UNSET
     knowledge_base_entries: list[KnowledgeEntry] | Unset = UNSET
+    audio_upload_id: None | str | Unset = UNSET
+    ground_truth_transcript: None | str | Unset = UNSET
+    image: ImageAttachment | None | Unset = UNSET
+    detects_divergence: bool | Unset = True
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.image_attachment import ImageAttachment  # noqa: PLC0415
         from ..models.script_turn import ScriptTurn  # noqa: PLC0415
 
         test_set_id = self.test_set_id
@@ -148,6 +158,28 @@ class TestCase:
                 knowledge_base_entries_item = knowledge_base_entries_item_data.to_dict()
                 knowledge_base_entries.append(knowledge_base_entries_item)
 
+        audio_upload_id: None | str | Unset
+        if isinstance(self.audio_upload_id, Unset):
+            audio_upload_id = UNSET
+        else:
+            audio_upload_id = self.audio_upload_id
+
+        ground_truth_transcript: None | str | Unset
+        if isinstance(self.ground_truth_transcript, Unset):
+            ground_truth_transcript = UNSET
+        else:
+            ground_truth_transcript = self.ground_truth_transcript
+
+        image: dict[str, Any] | None | Unset
+        if isinstance(self.image, Unset):
+            image = UNSET
+        elif isinstance(self.image, ImageAttachment):
+            image = self.image.to_dict()
+        else:
+            image = self.image
+
+        detects_divergence = self.detects_divergence
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -184,12 +216,21 @@ class TestCase:
             field_dict["tags"] = tags
         if knowledge_base_entries is not UNSET:
             field_dict["knowledge_base_entries"] = knowledge_base_entries
+        if audio_upload_id is not UNSET:
+            field_dict["audio_upload_id"] = audio_upload_id
+        if ground_truth_transcript is not UNSET:
+            field_dict["ground_truth_transcript"] = ground_truth_transcript
+        if image is not UNSET:
+            field_dict["image"] = image
+        if detects_divergence is not UNSET:
+            field_dict["detects_divergence"] = detects_divergence
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.assertion import Assertion  # noqa: PLC0415
+        from ..models.image_attachment import ImageAttachment  # noqa: PLC0415
         from ..models.knowledge_entry import KnowledgeEntry  # noqa: PLC0415
         from ..models.script_turn import ScriptTurn  # noqa: PLC0415
         from ..models.test_case_attributes import TestCaseAttributes  # noqa: PLC0415
@@ -323,6 +364,43 @@ class TestCase:
 
                 knowledge_base_entries.append(knowledge_base_entries_item)
 
+        def _parse_audio_upload_id(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        audio_upload_id = _parse_audio_upload_id(d.pop("audio_upload_id", UNSET))
+
+        def _parse_ground_truth_transcript(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        ground_truth_transcript = _parse_ground_truth_transcript(d.pop("ground_truth_transcript", UNSET))
+
+        def _parse_image(data: object) -> ImageAttachment | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                image_type_0 = ImageAttachment.from_dict(data)
+
+                return image_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(ImageAttachment | None | Unset, data)
+
+        image = _parse_image(d.pop("image", UNSET))
+
+        detects_divergence = d.pop("detects_divergence", UNSET)
+
         test_case = cls(
             test_set_id=test_set_id,
             input_str=input_str,
@@ -340,6 +418,10 @@ class TestCase:
             severity=severity,
             tags=tags,
             knowledge_base_entries=knowledge_base_entries,
+            audio_upload_id=audio_upload_id,
+            ground_truth_transcript=ground_truth_transcript,
+            image=image,
+            detects_divergence=detects_divergence,
         )
 
         test_case.additional_properties = d

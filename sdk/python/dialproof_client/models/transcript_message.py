@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
@@ -26,6 +26,7 @@ class TranscriptMessage:
         start_offset (int):
         end_offset (int):
         tool_calls (list[ToolCall] | Unset):
+        latency_seconds (float | None | Unset):
     """
 
     role: str
@@ -35,6 +36,7 @@ class TranscriptMessage:
     start_offset: int
     end_offset: int
     tool_calls: list[ToolCall] | Unset = UNSET
+    latency_seconds: float | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -57,6 +59,12 @@ class TranscriptMessage:
                 tool_calls_item = tool_calls_item_data.to_dict()
                 tool_calls.append(tool_calls_item)
 
+        latency_seconds: float | None | Unset
+        if isinstance(self.latency_seconds, Unset):
+            latency_seconds = UNSET
+        else:
+            latency_seconds = self.latency_seconds
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -71,6 +79,8 @@ class TranscriptMessage:
         )
         if tool_calls is not UNSET:
             field_dict["tool_calls"] = tool_calls
+        if latency_seconds is not UNSET:
+            field_dict["latency_seconds"] = latency_seconds
 
         return field_dict
 
@@ -100,6 +110,15 @@ class TranscriptMessage:
 
                 tool_calls.append(tool_calls_item)
 
+        def _parse_latency_seconds(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        latency_seconds = _parse_latency_seconds(d.pop("latency_seconds", UNSET))
+
         transcript_message = cls(
             role=role,
             content=content,
@@ -108,6 +127,7 @@ class TranscriptMessage:
             start_offset=start_offset,
             end_offset=end_offset,
             tool_calls=tool_calls,
+            latency_seconds=latency_seconds,
         )
 
         transcript_message.additional_properties = d

@@ -52,6 +52,7 @@ class WholeSimulation:
         passed_on_redial (bool):
         line_seconds (float):
         has_audio (bool):
+        span_count (int):
         error_message (None | str):
         notes (str):
         is_public (bool):
@@ -81,6 +82,7 @@ class WholeSimulation:
     passed_on_redial: bool
     line_seconds: float
     has_audio: bool
+    span_count: int
     error_message: None | str
     notes: str
     is_public: bool
@@ -151,6 +153,8 @@ class WholeSimulation:
 
         has_audio = self.has_audio
 
+        span_count = self.span_count
+
         error_message: None | str
         error_message = self.error_message
 
@@ -199,6 +203,7 @@ class WholeSimulation:
                 "passed_on_redial": passed_on_redial,
                 "line_seconds": line_seconds,
                 "has_audio": has_audio,
+                "span_count": span_count,
                 "error_message": error_message,
                 "notes": notes,
                 "is_public": is_public,
@@ -320,6 +325,8 @@ class WholeSimulation:
 
         has_audio = d.pop("has_audio")
 
+        span_count = d.pop("span_count")
+
         def _parse_error_message(data: object) -> None | str:
             if data is None:
                 return data
@@ -380,6 +387,7 @@ class WholeSimulation:
             passed_on_redial=passed_on_redial,
             line_seconds=line_seconds,
             has_audio=has_audio,
+            span_count=span_count,
             error_message=error_message,
             notes=notes,
             is_public=is_public,

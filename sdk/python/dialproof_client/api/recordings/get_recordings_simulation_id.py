@@ -14,18 +14,18 @@ from ...types import UNSET, File, Response
 def _get_kwargs(
     simulation_id: str,
     *,
-    attempt: int,
     expires: int,
     signature: str,
+    attempt: int,
 ) -> dict[str, Any]:
 
     params: dict[str, Any] = {}
 
-    params["attempt"] = attempt
-
     params["expires"] = expires
 
     params["signature"] = signature
+
+    params["attempt"] = attempt
 
     params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
 
@@ -95,17 +95,17 @@ def sync_detailed(
     simulation_id: str,
     *,
     client: AuthenticatedClient | Client,
-    attempt: int,
     expires: int,
     signature: str,
+    attempt: int,
 ) -> Response[Error | File]:
     """Download a recording, by the link that its simulation gives
 
     Args:
         simulation_id (str):
-        attempt (int):
         expires (int):
         signature (str):
+        attempt (int):
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -117,9 +117,9 @@ def sync_detailed(
 
     kwargs = _get_kwargs(
         simulation_id=simulation_id,
-        attempt=attempt,
         expires=expires,
         signature=signature,
+        attempt=attempt,
     )
 
     response = client.get_httpx_client().request(
@@ -133,17 +133,17 @@ def sync(
     simulation_id: str,
     *,
     client: AuthenticatedClient | Client,
-    attempt: int,
     expires: int,
     signature: str,
+    attempt: int,
 ) -> Error | File | None:
     """Download a recording, by the link that its simulation gives
 
     Args:
         simulation_id (str):
-        attempt (int):
         expires (int):
         signature (str):
+        attempt (int):
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -156,9 +156,9 @@ def sync(
     return sync_detailed(
         simulation_id=simulation_id,
         client=client,
-        attempt=attempt,
         expires=expires,
         signature=signature,
+        attempt=attempt,
     ).parsed
 
 
@@ -166,17 +166,17 @@ async def asyncio_detailed(
     simulation_id: str,
     *,
     client: AuthenticatedClient | Client,
-    attempt: int,
     expires: int,
     signature: str,
+    attempt: int,
 ) -> Response[Error | File]:
     """Download a recording, by the link that its simulation gives
 
     Args:
         simulation_id (str):
-        attempt (int):
         expires (int):
         signature (str):
+        attempt (int):
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -188,9 +188,9 @@ async def asyncio_detailed(
 
     kwargs = _get_kwargs(
         simulation_id=simulation_id,
-        attempt=attempt,
         expires=expires,
         signature=signature,
+        attempt=attempt,
     )
 
     response = await client.get_async_httpx_client().request(**kwargs)
@@ -202,17 +202,17 @@ async def asyncio(
     simulation_id: str,
     *,
     client: AuthenticatedClient | Client,
-    attempt: int,
     expires: int,
     signature: str,
+    attempt: int,
 ) -> Error | File | None:
     """Download a recording, by the link that its simulation gives
 
     Args:
         simulation_id (str):
-        attempt (int):
         expires (int):
         signature (str):
+        attempt (int):
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -226,8 +226,8 @@ async def asyncio(
         await asyncio_detailed(
             simulation_id=simulation_id,
             client=client,
-            attempt=attempt,
             expires=expires,
             signature=signature,
+            attempt=attempt,
         )
     ).parsed

@@ -117,7 +117,7 @@ def sync_detailed(
     view: GetSimulationsSimulationIdMetricsView | Unset = "FULL",
     include_superseded: bool | Unset = False,
 ) -> Response[Error | MetricsPageOfOutput]:
-    """List a simulation's metric outputs
+    """List its metric outputs
 
     Args:
         simulation_id (str):
@@ -164,7 +164,7 @@ def sync(
     view: GetSimulationsSimulationIdMetricsView | Unset = "FULL",
     include_superseded: bool | Unset = False,
 ) -> Error | MetricsPageOfOutput | None:
-    """List a simulation's metric outputs
+    """List its metric outputs
 
     Args:
         simulation_id (str):
@@ -206,7 +206,7 @@ async def asyncio_detailed(
     view: GetSimulationsSimulationIdMetricsView | Unset = "FULL",
     include_superseded: bool | Unset = False,
 ) -> Response[Error | MetricsPageOfOutput]:
-    """List a simulation's metric outputs
+    """List its metric outputs
 
     Args:
         simulation_id (str):
@@ -251,7 +251,7 @@ async def asyncio(
     view: GetSimulationsSimulationIdMetricsView | Unset = "FULL",
     include_superseded: bool | Unset = False,
 ) -> Error | MetricsPageOfOutput | None:
-    """List a simulation's metric outputs
+    """List its metric outputs
 
     Args:
         simulation_id (str):
