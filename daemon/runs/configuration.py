@@ -168,7 +168,7 @@ def resolve(station: Station, launch: Launch, mutation_id: str | None) -> Config
     )
     if not agent.is_phone:
         check_address(agent, "agent_id")
-        return tested
+        return tested if agent.is_chat else _with_flows(station, tested)
     if not agent.number:
         raise Invalid(("agent_id", "The agent has no phone_number or metadata.extension to dial."))
     check_dialling(station, agent)

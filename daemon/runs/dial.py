@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from dialproof.daemon.runs.gate import Gate
 from dialproof.daemon.runs.pool import Port
 from dialproof.daemon.store.secrets import Suspensions
+from dialproof.drivers.websocket.line import NO_NUMBER
 from dialproof.ivr.flow.paths import Path
+from dialproof.ivr.ports import Line
 from dialproof.ivr.record.call import CallRecord, Recording
 from dialproof.ivr.walker.tester import Tester
 from dialproof.ivr.walker.walk import Walk, blank_record
@@ -19,6 +21,14 @@ def not_dialled(path: Path | None, why: str, *, is_fault: bool) -> CallRecord:
     record.why = why
     record.verdict, record.tester_fault = ("error", why) if is_fault else ("not_run", None)
     return record
+
+
+@dataclass
+class Socket:
+    """In a port's place. It dials no number, so no dialling rule applies."""
+
+    line: Line
+    fault: str | None = None
 
 
 @dataclass(frozen=True)
@@ -38,7 +48,7 @@ class Dialler:
             yield
 
     async def dial(
-        self, path: Path, port: Port, on_node: Callable[[str], None]
+        self, path: Path, port: Port | Socket, on_node: Callable[[str], None]
     ) -> tuple[CallRecord, Recording | None]:
         given_up: CallRecord | None = None
         while True:
@@ -51,14 +61,16 @@ class Dialler:
             given_up = record
 
     async def _once(
-        self, path: Path, port: Port, on_node: Callable[[str], None], may_type_ahead: bool
+        self, path: Path, port: Port | Socket, on_node: Callable[[str], None], may_type_ahead: bool
     ) -> tuple[CallRecord, Recording | None, bool]:
-        if why := await asyncio.to_thread(self._held_back, path):
+        if why := await asyncio.to_thread(self._held_back, path, isinstance(port, Port)):
             return not_dialled(path, f"Not dialled: {why}.", is_fault=False), None, False
         note_use = self.suspensions.note_use
         walk = Walk(port.line, path, self.tester, on_node, note_use, may_type_ahead=may_type_ahead)
         try:
-            number = self.gate.clear(self.number, port.settings)
+            number = (
+                self.gate.clear(self.number, port.settings) if isinstance(port, Port) else NO_NUMBER
+            )
             outcome = await walk.run(replace(number, call_id=self.call_id))
         finally:
             for name in {name.lower() for name in path.secrets} - walk.rejected:
@@ -69,9 +81,9 @@ class Dialler:
             outcome.record.notes.append(f"The secret {name!r} is now suspended.")
         return outcome.record, outcome.recording, outcome.redial and not walk.rejected
 
-    def _held_back(self, path: Path) -> str | None:
+    def _held_back(self, path: Path, is_dialled: bool) -> str | None:
         for name in sorted(path.secrets):
             if reason := self.suspensions.reason(name):
                 remedy = f"Check it, then run `dialproof secrets reset {name}`"
                 return f"the secret {name!r} is suspended, since {reason}. {remedy}"
-        return self.gate.admit()
+        return self.gate.admit() if is_dialled else None

@@ -89,6 +89,8 @@ def check_case(station: Station, configuration: Configuration, case: TestCase) -
         texts += [turn.expect or "" for turn in case.script_turns]
         _check_caller(station, configuration, case)
     if case.image or (configuration.test_set.test_set_type or "").upper() == "IMAGE":
+        if configuration.flow_metric_id:
+            raise InputError("It has an image, which the walk of a flow never sends.")
         _check_image(station, configuration.agent, case)
     values = values_of(configuration.agent, case.attributes)
     if missing := unfilled(" ".join(texts), values):
@@ -123,7 +125,7 @@ def _check_recording(station: Station, agent: Agent, upload_id: str) -> None:
 def _check_caller(station: Station, configuration: Configuration, case: TestCase) -> None:
     if case.audio_upload_id:
         return _check_recording(station, configuration.agent, case.audio_upload_id)
-    if case.expected_nodes and configuration.agent.is_phone:
+    if case.expected_nodes and not configuration.agent.is_chat:
         raise InputError("It expects nodes. Add an IVR Flow Adherence metric: it holds the flow.")
     if any(turn.secret for turn in case.script_turns):
         raise InputError("It sends a secret, which a conversation's transcript would keep.")

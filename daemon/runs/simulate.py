@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
-from dialproof.daemon.runs.chats import hold_chat
+from dialproof.daemon.runs.chats import hold_chat, placeholders
 from dialproof.daemon.runs.configuration import Configuration
-from dialproof.daemon.runs.dial import Dialler, not_dialled
+from dialproof.daemon.runs.dial import Dialler, Socket, not_dialled
 from dialproof.daemon.runs.engines import shared_recogniser
 from dialproof.daemon.runs.expectations import with_own_metrics
 from dialproof.daemon.runs.finish import Call, keep_audio, measure_all
@@ -21,7 +21,7 @@ from dialproof.daemon.runs.queue import Job
 from dialproof.daemon.runs.spans import spans_after
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.runs.uploaded import read_upload
-from dialproof.daemon.runs.voice_calls import VoiceCall, announce
+from dialproof.daemon.runs.voice_calls import VoiceCall, announce, menu_line_to
 from dialproof.daemon.store.hours import Hours
 from dialproof.daemon.store.secrets import Suspensions
 from dialproof.daemon.store.spans import drop_pending
@@ -29,6 +29,7 @@ from dialproof.ivr.errors import DialproofError, InputError
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Path, plan_paths
 from dialproof.ivr.grading.blame import doubt_relayed_keys
+from dialproof.ivr.ports import Line
 from dialproof.ivr.record.call import CallRecord, Recording
 from dialproof.ivr.walker.tester import Memory
 
@@ -36,6 +37,7 @@ _LOG = logging.getLogger(__name__)
 
 # Takes the lines that have been tried, and prefers another.
 Lease = Callable[[Sequence[str]], contextlib.AbstractAsyncContextManager[Port]]
+_Dialled = tuple[CallRecord, Recording | None, Line]
 
 
 @dataclass
@@ -132,31 +134,43 @@ class Simulating:
         self, path: Path, hours: Hours, tried: Sequence[str]
     ) -> tuple[CallRecord, Recording | None]:
         dialler = await asyncio.to_thread(self._dialler, path, hours, afresh=bool(tried))
+        dial = self._by_socket if self.shared.configuration.agent.is_socket else self._by_phone
+        record, recording, line = await dial(dialler, path, tried)
+        witnesses = self.shared.witnesses
+        if record.verdict == "pass" and any(key.kind == "keys" for key in record.keys):
+            witnesses[line.name] = record
+        elif line.relays_keys and line.name not in witnesses:
+            doubt_relayed_keys([record])
+        return record, recording
+
+    async def _by_phone(self, dialler: Dialler, path: Path, tried: Sequence[str]) -> _Dialled:
         async with self.lease(tried) as port, dialler.secrets_of(path):
             # The rules may have been reloaded during the wait.
             call_id = self.job.simulation_id
             dialler = replace(dialler, gate=self.station.gate, call_id=call_id)
             await announce(self.shared.configuration.agent, call_id, port.settings.own_number)
-            record, recording = await dialler.dial(path, port, lambda n: self.on_node(port, n))
-        witnesses = self.shared.witnesses
-        if record.verdict == "pass" and any(key.kind == "keys" for key in record.keys):
-            witnesses[port.line.name] = record
-        elif port.line.relays_keys and port.line.name not in witnesses:
-            doubt_relayed_keys([record])
-        return record, recording
+            return *await dialler.dial(path, port, lambda n: self.on_node(port, n)), port.line
+
+    async def _by_socket(self, dialler: Dialler, path: Path, tried: Sequence[str]) -> _Dialled:
+        tested = self.shared.configuration
+        line = await asyncio.to_thread(menu_line_to, tested.agent, placeholders(tested, self.job))
+        async with dialler.secrets_of(path):
+            record, recording = await dialler.dial(path, Socket(line), lambda node: None)
+        record.notes += [line.fault] if line.fault else []
+        return record, recording, line
 
     def _dialler(self, path: Path, hours: Hours, *, afresh: bool) -> Dialler:
         station, agent = self.station, self.shared.configuration.agent
         flow, memory = self.shared.flow(hours)
         model = agent.metadata.model or station.settings.model
-        data, number = station.data_dir, str(agent.number)
+        data, number = station.data_dir, agent.address
         recogniser = choose_recogniser(model, flow, [path], data, shared_recogniser, number=number)
         tester = make_tester(flow, [path], recogniser, station.settings, data, number=number)
-        tester = replace(tester, lockstep=self.lockstep)
+        tester = replace(tester, lockstep=self.lockstep and agent.is_phone)
         # A second opinion hears everything in full.
         if not (afresh or self.job.is_resimulation):
             tester = replace(tester, fast=agent.metadata.fast, memory=memory)
-        return Dialler(tester, str(agent.number), station.gate, Suspensions(station.data_dir))
+        return Dialler(tester, agent.address, station.gate, Suspensions(station.data_dir))
 
 
 def path_in_turn(flow: Flow, job: Job) -> Path:

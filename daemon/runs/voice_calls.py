@@ -23,6 +23,7 @@ from dialproof.drivers.posting import blamed, blaming, post
 from dialproof.drivers.templates import filled_headers, header_pairs
 from dialproof.drivers.tts.choose import voice_named
 from dialproof.drivers.websocket.line import NO_NUMBER, SocketLine
+from dialproof.drivers.websocket.menu_line import MenuLine
 from dialproof.ivr.audio import ambience
 from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.dialling.cleared import Cleared
@@ -40,6 +41,12 @@ _WEBHOOK_S = 10
 def socket_to(agent: Agent, values: dict[str, Any], background: Pcm | None = None) -> SocketLine:
     """Blocks, to read secrets."""
     return SocketLine(agent.url or "", agent.metadata, values, secrets_of(agent), background)
+
+
+def menu_line_to(agent: Agent, values: dict[str, Any]) -> MenuLine:
+    """Blocks, to read secrets."""
+    given = agent.url or "", agent.metadata, values, secrets_of(agent)
+    return MenuLine(functools.partial(SocketLine, *given))
 
 
 async def announce(agent: Agent, simulation_id: str, from_number: str | None) -> None:

@@ -66,7 +66,7 @@ def approve(station: Station, simulation_id: str, nodes: Collection[str] = ()) -
         raise Invalid(("nodes", f"The call has no new recording of {node!r} to approve. {why}"))
 
     flow = present_flow(db, tested, simulation.hours or "open")
-    recordings = ApprovedRecordings(station.data_dir, flow, str(tested.agent.number))
+    recordings = ApprovedRecordings(station.data_dir, flow, tested.agent.address)
     heard, approval = read_heard(audio), Approval([], [])
     for candidate in found:
         visit = candidate.visit
@@ -92,7 +92,7 @@ def approved_of(station: Station, metric_id: str) -> list[ApprovedPrompt]:
         raise Invalid(("metric_id", "Only an IVR Flow Adherence metric has recordings."))
     flow, found = flow_of(metric), {}
     for agent in _dialled_agents(station.db):
-        number, context = str(agent.number), {**flow.context, **agent.metadata.context}
+        number, context = agent.address, {**flow.context, **agent.metadata.context}
         recordings = ApprovedRecordings(station.data_dir, flow, number)
         for node in flow.nodes:
             for wording in flow.expected(node, context):
@@ -120,4 +120,4 @@ def _dialled_agents(db: Database) -> list[Agent]:
         for mutation in MUTATIONS.all(db, agent.id):
             with contextlib.suppress(InputError):  # The agent has changed under it.
                 agents.append(overridden(agent.fields, mutation.fields.config_overrides))
-    return [agent for agent in agents if agent.number]
+    return [agent for agent in agents if agent.address and not agent.is_chat]

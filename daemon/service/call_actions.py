@@ -57,7 +57,7 @@ def withdraw(station: Station, simulation_id: str, key: str, node: str) -> None:
     with unchanged(station.db, simulation_id, key) as (simulation, attempt):
         tested = load_configuration(station.db, simulation.configuration_id)
         flow = approvals.present_flow(station.db, tested, simulation.hours or "open")
-        recordings = ApprovedRecordings(station.data_dir, flow, str(tested.agent.number))
+        recordings = ApprovedRecordings(station.data_dir, flow, tested.agent.address)
         paths = {recordings.path(node, v.expected) for v in attempt.record.walk if v.node == node}
         if not (kept := [path for path in paths if path.exists()]):
             raise NotNow("That prompt has no approved recording.")

@@ -15,12 +15,13 @@ from dialproof.ivr.sound.compare import Print
 
 
 class ApprovedRecordings:
-    """Those of one flow at one number. Calls share one instance, which reads each file once."""
+    """Of one flow at one number or socket. Calls share an instance, which reads each file once."""
 
     def __init__(self, data_dir: Path, flow: Flow, number: str = "") -> None:
         self._folder = data_dir / "approved"
         # Two branches may share a flow and not a voice, and two exchanges an extension.
-        self._system = flow.name, number and read_number(number)
+        is_address = not number or "://" in number
+        self._system = flow.name, number if is_address else read_number(number)
         self._prints: dict[Path, Print | None] = {}
         self._lock = threading.Lock()
 

@@ -59,6 +59,8 @@ class SocketLine:
         self._changed = Bell()
         self._cleanup = contextlib.AsyncExitStack()
         self._began = 0.0
+        # Where the last frame that we sent ends.
+        self._position = 0
         self._is_closed = False
         self._unreadable = 0
         # Of the messages that came before any audio.
@@ -135,21 +137,33 @@ class SocketLine:
 
     async def _keep_time(self) -> None:
         """Each frame leaves once its last sample is due, as it would from a microphone."""
-        position, behind = 0, deque[int]()
+        behind = deque([0])
         while not self._fault:
-            position += FRAME
-            if (late := self._now() - position) < 0:
-                await asyncio.sleep(seconds(-late))
+            position = self._position + FRAME
+            if (early := position - self._now()) > 0:
+                await asyncio.sleep(seconds(early))
+            if self._now() - position > behind[-1] + _SHORT_STALL:
+                # What came during the stall must be read before its time is handed on.
+                await asyncio.sleep(seconds(FRAME))
+            self._position = position
             behind.append(self._now() - position)
             if not self._is_closed:
                 self._send_frame(position)
             if position > JITTER:
-                if (stall := behind.popleft()) > _SHORT_STALL:
-                    self._inbox.signal(Signal.OVERRUN if stall > _LONG_STALL else Signal.LATE)
-                if self._is_closed and self._inbox.received >= self._playout.until:
-                    self._inbox.signal(Signal.HANGUP)
-                self._inbox.add(self._playout.take())
-                self._changed.ring()
+                behind.popleft()
+                self._hand_on(behind[0], max(behind))
+
+    def _hand_on(self, stall: int, worst_stall: int) -> None:
+        """`stall` is how late we were at this frame's own time, and `worst_stall` since."""
+        if self._is_closed and self._inbox.received >= self._playout.until:
+            self._inbox.signal(Signal.HANGUP)
+        pcm = self._playout.take()
+        if stall > _LONG_STALL or (self._playout.has_run_dry and worst_stall > JITTER / 2):
+            self._inbox.signal(Signal.OVERRUN)
+        elif stall > _SHORT_STALL:
+            self._inbox.signal(Signal.LATE)
+        self._inbox.add(pcm)
+        self._changed.ring()
 
     def _send_frame(self, position: int) -> None:
         outbox = self._outbox
@@ -191,7 +205,7 @@ class SocketLine:
                 return self._decoder.from_json(read_json(data))
             return self._decoder.from_bytes(data)
 
-        arrived = self._now()
+        arrived = min(self._now(), self._position + 2 * FRAME)
         try:
             # A whole answer in one message would hold up every other call.
             pcm = await asyncio.to_thread(decode) if len(data) > 100_000 else decode()

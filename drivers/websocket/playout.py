@@ -10,7 +10,9 @@ from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, silence
 JITTER = samples(0.2)
 # No call lasts long enough to play what lies further ahead.
 _MOST_AHEAD = samples(15 * 60)
-_QUIET = 30
+_QUIET, _NO_SPEECH = 30, 300
+# A shorter gap is a hitch in a steady stream, and a longer one lies between two answers.
+_HITCH = samples(1.5)
 
 
 class Playout:
@@ -20,6 +22,13 @@ class Playout:
         self._chunks: deque[tuple[int, Pcm]] = deque()
         self._taken = 0
         self._was_sound = False
+        # How far hitches have put a steady stream behind.
+        self._lag = 0
+
+    @property
+    def has_run_dry(self) -> bool:
+        """In the frame just taken, in the middle of a sound."""
+        return self._was_sound and 0 < self._taken - self.until <= FRAME
 
     def add(self, pcm: Pcm, arrived: int) -> None:
         if not len(pcm) or self.until - arrived > _MOST_AHEAD:
@@ -27,9 +36,15 @@ class Playout:
         # After silence, lateness is the agent's latency, and must not be smoothed away.
         runs_on = self._was_sound and arrived <= self.until + JITTER
         start = max(self.until if runs_on else max(self.until, arrived), self._taken)
-        self._chunks.append((start, pcm))
+        levels = np.abs(pcm.astype(int))
+        self._was_sound = bool(levels[-FRAME:].max() > _QUIET)
+        self._lag = self._lag + start - self.until if start - self.until <= _HITCH else 0
+        if levels.max() < _NO_SPEECH:
+            # Or else each hitch would add to the latency of every later answer.
+            made_up = min(self._lag, max(0, start - arrived), len(pcm))
+            pcm, self._lag = pcm[made_up:], self._lag - made_up
+        self._chunks += [(start, pcm)] if len(pcm) else []
         self.until = start + len(pcm)
-        self._was_sound = bool(np.abs(pcm[-FRAME:].astype(int)).max() > _QUIET)
 
     def take(self) -> Pcm:
         """The next frame."""

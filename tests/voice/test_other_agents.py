@@ -6,9 +6,13 @@ import numpy as np
 import pytest
 from aiohttp import web
 
+from dialproof.daemon.service.approvals import approve
+from dialproof.drivers.sim.options import Faults, Habits
+from dialproof.drivers.sim.system import PhoneSystem
 from dialproof.ivr.audio.pcm import join, silence
-from support.agents import in_background, launch, results_of
-from support.daemon import running, station_of
+from support.agents import closed_port, in_background, launch, results_of
+from support.daemon import add_site, running, station_of
+from support.sim import edge, end, flow_of, node
 from support.voice import add_cases, add_persona, add_socket_agent, add_sound
 from support.walking import SPEAKER
 
@@ -68,6 +72,39 @@ def test_a_recording_arrives_sample_for_sample_and_a_barge_in_is_counted():
     assert np.array_equal(np.trim_zeros(np.frombuffer(got, "<i2")), np.trim_zeros(recording))
     assert (record.measurements.interruptions, record.verdict) == (1, "pass"), record
     assert 0.5 < record.measurements.talk_over_seconds < 2
+
+
+def test_a_flow_is_walked_over_a_socket_and_its_prompts_can_be_approved():
+    menu = node("main", "Press one for billing, or two for support.", input_timeout_seconds=30)
+    ends = [end(name, f"You have reached {name}.") for name in ("billing", "support")]
+    flow = flow_of([menu, *ends], [edge("main", "billing", "1"), edge("main", "support", "2")])
+    faults = Faults(misroute={"support": "billing"})
+    system = PhoneSystem(flow, SPEAKER, (), faults, Habits(ring_s=0))
+
+    async def behave(peer):
+        call = system.call("1")
+        # It plays this far ahead, so that a stall of the tests leaves no hole.
+        await peer.send_bytes(silence(8000).tobytes())
+        async for message in peer:
+            await peer.send_bytes(call.exchange(np.frombuffer(message.data, "<i2")).tobytes())
+
+    # No number is dialled, so the dialling rules do not apply.
+    rules = {"allow": ["5550100"], "quiet_hours": [{}]}
+    with (
+        contextlib.closing(station_of(dialling=rules)) as station,
+        running(station),
+        in_background(serving(behave)) as url,
+        closed_port() as port,
+    ):
+        cases = add_site(station, flow).test_set_id
+        agents = (add_socket_agent(station, to, **PLAIN) for to in (url, f"ws://127.0.0.1:{port}"))
+        runs = [launch(station, agent, cases, options={"concurrency": 2}) for agent in agents]
+        (good, bad), (down, _) = (results_of(station, run.id) for run in runs)
+        assert (good.verdict, good.record.adherence) == ("pass", 1), good.record.walk
+        assert "billing" in approve(station, good.simulation.id).approved
+    assert (bad.verdict, bad.record.first_divergence.kind) == ("fail", "routing"), bad.record
+    assert (down.verdict, down.record.first_divergence.kind) == ("fail", "not_answered")
+    assert "refused the connection" in down.record.notes[-1]
 
 
 @pytest.mark.parametrize(

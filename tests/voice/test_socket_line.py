@@ -91,6 +91,22 @@ def test_a_late_chunk_joins_speech_but_keeps_its_place_after_silence():
         assert np.argmax(join(playout.take() for _ in range(20)) == 5) == wanted
 
 
+def test_a_steady_stream_makes_up_for_a_hitch_in_its_next_silence():
+    playout, word = Playout(), np.full(FRAME, 900, np.int16)
+    for number in range(101):
+        due = number * FRAME
+        playout.add(word if number == 100 else silence(FRAME), max(due, 50 * FRAME * (number > 9)))
+    assert np.argmax(join(playout.take() for _ in range(200)) == 900) == 100 * FRAME
+
+
+def test_an_answer_that_comes_all_at_once_keeps_its_pauses():
+    playout, word = Playout(), np.full(800, 900, np.int16)
+    for chunk in (silence(800), word, silence(800), word):
+        playout.add(chunk, samples(2))
+    heard = join(playout.take() for _ in range(200))[samples(2) :]
+    assert np.array_equal(heard[:3200], join([silence(800), word] * 2))
+
+
 @contextlib.asynccontextmanager
 async def dialled(*first, then_closes=False, **settings):
     """An agent that sends `first`. Yields the line, and all that the agent got."""
