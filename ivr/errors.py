@@ -25,3 +25,8 @@ class EngineError(TesterError):
 
 class ModelError(TesterError):
     """The language model did not answer, or its answer cannot be read."""
+
+
+def unforeseen(error: BaseException) -> str:
+    """Its own message is left out, as it could quote a secret."""
+    return f"dialproof itself failed with {type(error).__name__}. See its log, and report it."

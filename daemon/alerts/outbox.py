@@ -9,7 +9,7 @@ from dialproof.config.alerts import Channel
 from dialproof.daemon.alerts.messages import deliver
 from dialproof.daemon.store.database import Database, stamp
 from dialproof.drivers.notify.message import Message
-from dialproof.ivr.errors import DialproofError
+from dialproof.ivr.errors import DialproofError, unforeseen
 
 _LOG = logging.getLogger(__name__)
 _FIRST_WAIT_S = 5
@@ -62,7 +62,7 @@ class Courier:
         except Exception as exc:
             # It must count as a try, or nobody would learn that the channel is dead.
             _LOG.exception("Channel %s broke off", self._channel.name)
-            return f"dialproof itself failed with {type(exc).__name__}. See its log, and report it."
+            return unforeseen(exc)
         if warning:
             _LOG.warning("Channel %s: %s", self._channel.name, warning)
         self._wait_s = _FIRST_WAIT_S

@@ -14,7 +14,7 @@ from typing import Any
 from dialproof.config.load import SettingsError, load_settings, settings_path
 from dialproof.config.settings import Settings
 from dialproof.daemon.doctor.scrub import Scrubber, shown_settings
-from dialproof.daemon.runs.traces import TRACES
+from dialproof.daemon.runs.modem_traces import TRACES
 from dialproof.daemon.service.logs import IDENTIFIER
 from dialproof.daemon.store.database import FILE_NAME, migration_scripts, read_only, stamp
 from dialproof.daemon.store.files import check_new, replacing

@@ -1,7 +1,6 @@
 """The calls of the last hour, shared by every process that uses one data folder."""
 
 import fcntl
-import os
 import time
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +9,7 @@ from typing import Self
 
 from pydantic import TypeAdapter, ValidationError
 
+from dialproof.daemon.store.files import replacing
 from dialproof.ivr.errors import TesterError
 
 _HOUR_S = 3600
@@ -52,7 +52,8 @@ class CallCount:
                 calls = [call for call in calls if now.seconds_since(call) < _HOUR_S]
                 if len(calls) >= cap:
                     return _HOUR_S - sorted(map(now.seconds_since, calls))[cap - 1]
-                self._save([*calls, now])
+                with replacing(self._path) as draft:
+                    draft.write_bytes(_CALLS.dump_json([*calls, now]))
                 return 0
         except ValidationError as exc:
             raise TesterError(
@@ -63,11 +64,3 @@ class CallCount:
                 f"Cannot keep the count of calls in {self._path}: {exc.strerror}. "
                 "Make the data folder writable, or name another in DIALPROOF_DATA_DIR."
             ) from exc
-
-    def _save(self, calls: list[Moment]) -> None:
-        draft = self._path.with_suffix(".new")
-        with draft.open("wb") as file:
-            file.write(_CALLS.dump_json(calls))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._path)

@@ -30,7 +30,7 @@ from dialproof.drivers.websocket.line import NO_NUMBER, SocketLine
 from dialproof.ivr.audio.pcm import Pcm, seconds
 from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.dialling.number import read_number
-from dialproof.ivr.errors import DialproofError, EngineError, InputError, LineError
+from dialproof.ivr.errors import DialproofError, EngineError, InputError, LineError, unforeseen
 from dialproof.ivr.flow.dialogue import Entry
 from dialproof.ivr.grading.visit import Grader
 from dialproof.ivr.ports import AgentFault, Line
@@ -320,4 +320,4 @@ def _describe(error: BaseException) -> str:
     if isinstance(error, sqlite3.OperationalError):
         return f"The store cannot be used just now: {error}. Check the disk."
     _LOG.error("A live call broke off", exc_info=error)
-    return f"dialproof itself failed with {type(error).__name__}. See its log, and report it."
+    return unforeseen(error)

@@ -34,7 +34,7 @@ from dialproof.daemon.store.runs import (
     outputs_of,
 )
 from dialproof.daemon.store.spans import spans_of
-from dialproof.ivr.errors import DialproofError, InputError
+from dialproof.ivr.errors import DialproofError, InputError, unforeseen
 from dialproof.ivr.flow.model import Flow
 from dialproof.ivr.flow.paths import Path, plan_paths
 from dialproof.ivr.grading.visit import Grader
@@ -181,7 +181,7 @@ def _describe(exc: Exception, simulation: Simulation) -> str:
     if isinstance(exc, DialproofError):
         return str(exc)
     _LOG.exception("The rerun broke off", extra={"run": simulation.run_id, "call": simulation.id})
-    return f"dialproof itself failed with {type(exc).__name__}. See its log, and report it."
+    return unforeseen(exc)
 
 
 def _rejudged(

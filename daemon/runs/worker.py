@@ -15,15 +15,15 @@ from dialproof.daemon.runs.configuration import load_configuration
 from dialproof.daemon.runs.finish import finish
 from dialproof.daemon.runs.live import LiveCalls, Unattended
 from dialproof.daemon.runs.live_order import Order
+from dialproof.daemon.runs.modem_traces import prune_traces, trace_path
 from dialproof.daemon.runs.pool import GIVE_UP_S, LinePool, Port
 from dialproof.daemon.runs.queue import Job, Turns, cancelled_among, drop, settle_run
 from dialproof.daemon.runs.simulate import Shared, Simulating
 from dialproof.daemon.runs.station import Station
-from dialproof.daemon.runs.traces import prune_traces, trace_path
 from dialproof.daemon.store.status import LineStatus
 from dialproof.drivers.modem.trace import RollingTrace
 from dialproof.drivers.registry import make_line
-from dialproof.ivr.errors import DialproofError, LineError
+from dialproof.ivr.errors import DialproofError, LineError, unforeseen
 
 _LOG = logging.getLogger(__name__)
 # Other processes launch and cancel too, and cannot wake us.
@@ -178,7 +178,7 @@ class Worker:
             await self._store(job, self._give_up, job, str(exc))
         except Exception as exc:
             _LOG.exception("The call broke off", extra=_names(job))
-            why = f"dialproof itself failed with {type(exc).__name__}. See its log, and report it."
+            why = unforeseen(exc)
             await self._store(job, self._give_up, job, why)
 
     def _give_up(self, job: Job, why: str) -> None:

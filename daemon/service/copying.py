@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.service import library
+from dialproof.daemon.service.names import name_field
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.kinds import AGENTS, TEST_CASES, TEST_SETS, F, Kind, Stored
 from dialproof.daemon.store.resources import Agent
 
-_LABELS = ("display_name", "metric_name", "name")
 _SUFFIX = " (copy)"
 # The shortest limit on a label, which is a test set's.
 _LONGEST_LABEL = 100
@@ -22,7 +22,7 @@ def duplicate(
     with db.write():
         fields = kind.get(db, item_id).fields
         data = fields.model_dump(mode="json", exclude={"slug", "customer_agent_id", *without})
-        label = next(name for name in _LABELS if name in data)
+        label = name_field(kind.model)
         data[label] = data[label][: _LONGEST_LABEL - len(_SUFFIX)] + _SUFFIX
         copy = library.create(station, kind, data)
         for case in TEST_CASES.all(db, item_id):

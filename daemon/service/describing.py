@@ -17,7 +17,6 @@ from dialproof.ivr.flow.check import reachable
 from dialproof.ivr.flow.describe import describe
 from dialproof.ivr.flow.parse import FlowError, parse_flow
 from dialproof.ivr.metrics.definition import Fields
-from dialproof.ivr.ports import LanguageModel
 
 Json = dict[str, Any]
 _ORDERS = r"""You turn a description of a phone menu into a flow, in JSON.
@@ -70,7 +69,7 @@ async def draft_flow(settings: Settings, asked: Description) -> DraftedFlow:
     notes = ["The wording is a guess. Put in what your phone system really says."]
     if asked.use_model and (model := language_model(settings)):
         try:
-            menu = await _from_model(model, asked.description)
+            menu = await model.answer(_ORDERS, asked.description, _Menu, 1500)
             return DraftedFlow(_checked(_flow_of(menu)), "model", menu.not_understood, notes)
         except (ModelError, Invalid) as exc:
             cause = exc.details[0][1] if isinstance(exc, Invalid) else str(exc)
@@ -80,10 +79,6 @@ async def draft_flow(settings: Settings, asked: Description) -> DraftedFlow:
         hint = 'Write options as “press 1 for sales”, or “if the caller says "agent", go to …”.'
         raise Invalid(("description", " ".join([f"No option was understood. {hint}", *notes[1:]])))
     return DraftedFlow(_checked(described.flow), "rules", described.not_understood, notes)
-
-
-async def _from_model(model: LanguageModel, description: str) -> _Menu:
-    return await model.answer(_ORDERS, description, _Menu, 1500)
 
 
 def _flow_of(menu: _Menu) -> Json:

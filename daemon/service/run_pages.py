@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dialproof.daemon.runs.uploaded import NO_TEST_SET
 from dialproof.daemon.store import glance
 from dialproof.daemon.store.database import Database
-from dialproof.daemon.store.filter import parse_filter
+from dialproof.daemon.store.filter import parse_filter, quoted
 from dialproof.daemon.store.listing import Page, Query, list_runs, list_simulations
 from dialproof.daemon.store.reviews import Review, reviews_of
 from dialproof.daemon.store.run_calls import failures_first
@@ -51,8 +51,7 @@ def find_runs(
     db: Database, equal: Mapping[str, str], expression: str = "", page_token: str = ""
 ) -> Page[Run]:
     """Those whose fields have the values in `equal`, and that match the filter expression."""
-    escaped = {name: v.replace("\\", "\\\\").replace('"', '\\"') for name, v in equal.items()}
-    terms = [f'{name}="{value}"' for name, value in escaped.items() if value]
+    terms = [f"{name}={quoted(value)}" for name, value in equal.items() if value]
     # Read alone first, so that a message about it quotes only what was typed.
     if parse_filter(expression):
         terms.append(f"({expression})" if terms else expression)

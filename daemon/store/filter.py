@@ -35,6 +35,11 @@ def bad_filter(text: str) -> Invalid:
     return Invalid(("filter", text))
 
 
+def quoted(value: str) -> str:
+    """As a value in a filter."""
+    return '"{}"'.format(value.replace("\\", "\\\\").replace('"', '\\"'))
+
+
 def parse_filter(text: str) -> Term | Group | None:
     """AND binds tighter than OR. None is the empty filter, which everything matches."""
     if len(text) > MAX_LENGTH:

@@ -1,13 +1,12 @@
 """API keys. Only their hashes are kept."""
 
-import hashlib
 import secrets
 from dataclasses import dataclass
 
+from dialproof.daemon.store.credentials import checked_name, digest
 from dialproof.daemon.store.database import Database, stamp
-from dialproof.daemon.store.errors import AlreadyExists, Invalid, NotFound
+from dialproof.daemon.store.errors import AlreadyExists, NotFound
 
-MAX_NAME = 64
 _SELECT = "SELECT name, read_only, create_time FROM api_keys"
 
 
@@ -20,14 +19,12 @@ class Key:
 
 def create_key(db: Database, name: str, *, read_only: bool = False) -> str:
     """Returns the key, which can never be read again."""
-    name = name.strip()
-    if not (0 < len(name) <= MAX_NAME and name.isprintable()):
-        raise Invalid(("name", f"Give a name of 1 to {MAX_NAME} printable characters."))
+    name = checked_name(name)
     key = f"dp_{secrets.token_hex(24)}"
     with db.write():
         if db.row("SELECT 1 FROM api_keys WHERE name = ?", (name,)):
             raise AlreadyExists(f"There is a key named {name!r} already. Choose another name.")
-        db.insert("api_keys", name=name, hash=_hash(key), read_only=read_only, create_time=stamp())
+        db.insert("api_keys", name=name, hash=digest(key), read_only=read_only, create_time=stamp())
     return key
 
 
@@ -36,7 +33,7 @@ def list_keys(db: Database) -> list[Key]:
 
 
 def find_key(db: Database, key: str) -> Key | None:
-    return next(iter(_keys(db, "WHERE hash = ?", _hash(key.strip()))), None)
+    return next(iter(_keys(db, "WHERE hash = ?", digest(key.strip()))), None)
 
 
 def revoke_key(db: Database, name: str) -> None:
@@ -48,8 +45,3 @@ def revoke_key(db: Database, name: str) -> None:
 def _keys(db: Database, rest: str, *parameters: str) -> list[Key]:
     rows = db.rows(f"{_SELECT} {rest}", parameters)
     return [Key(name, bool(read_only), create_time) for name, read_only, create_time in rows]
-
-
-def _hash(key: str) -> str:
-    # 192 random bits cannot be guessed, so a slow hash would add only delay.
-    return hashlib.sha256(key.encode(errors="replace")).hexdigest()

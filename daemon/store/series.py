@@ -9,6 +9,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 
 from dialproof.daemon.store.database import Database, stamp
+from dialproof.daemon.store.filter import quoted
 from dialproof.daemon.store.graphs import Graph, Period, Scope
 from dialproof.daemon.store.listing import Page, Query, list_simulations
 from dialproof.daemon.store.runs import Simulation
@@ -118,7 +119,7 @@ def calls_in(
     terms = {f"{name}=": getattr(scope, name) for name in _NARROWING} | {"verdict=": verdict}
     start, *_, end = edges(db, scope.period, now)
     terms |= {"create_time>=": stamp(start), "create_time<": stamp(end)}
-    text = " AND ".join(f'{test}"{_escaped(value)}"' for test, value in terms.items() if value)
+    text = " AND ".join(test + quoted(value) for test, value in terms.items() if value)
     return list_simulations(db, Query(text, page_size=25, page_token=page_token))
 
 
@@ -139,7 +140,3 @@ def _rows(source: str, scope: Scope, *conditions: str) -> str:
 
 def _parameters(scope: Scope, start: datetime, end: datetime) -> dict[str, object]:
     return {**dict(scope), "first": stamp(start), "last": stamp(end - _TICK)}
-
-
-def _escaped(text: str) -> str:
-    return text.replace("\\", "\\\\").replace('"', '\\"')

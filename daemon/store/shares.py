@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
+from dialproof.daemon.store.credentials import digest, new_token
 from dialproof.daemon.store.database import Database, new_id, stamp
 from dialproof.daemon.store.errors import Invalid, NotFound, NotNow
 from dialproof.daemon.store.runs import Row, get_run
-from dialproof.daemon.store.users import digest, new_token
 
 MAX_DAYS = 365
 MAX_NOTE = 200

@@ -23,31 +23,11 @@ def with_audio(db: Database, ids: Sequence[str]) -> set[str]:
     return {simulation_id for (simulation_id,) in rows}
 
 
-def metric_averages(db: Database, run_id: str) -> dict[str, float]:
-    rows = db.rows(
-        "SELECT metric_id, avg(value) FROM simulations s "
-        "JOIN metric_outputs ON simulation_id = s.id "
-        "WHERE run_id = ? AND typeof(value) IN ('real', 'integer') GROUP BY metric_id",
-        (run_id,),
-    )
-    return {metric_id: average for metric_id, average in rows}
-
-
 def run_error(db: Database, run_id: str) -> str | None:
     """Why the first call that could not be made was not."""
     sql = "SELECT error_message FROM simulations WHERE run_id = ? AND status = 'FAILED' LIMIT 1"
     row = db.row(sql, (run_id,))
     return row[0] if row else None
-
-
-def tested_names(db: Database, configuration_id: str) -> tuple[str, str]:
-    """The test set's name and the agent's type, as they were."""
-    [(name, model_type)] = db.rows(
-        "SELECT json_extract(document, '$.test_set.display_name'), "
-        "json_extract(document, '$.agent.model_type') FROM configurations WHERE id = ?",
-        (configuration_id,),
-    )
-    return name, model_type
 
 
 def run_tags(db: Database) -> list[str]:

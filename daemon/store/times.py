@@ -9,16 +9,13 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import AfterValidator
 
 from dialproof.ivr.metrics.definition import Name
+from dialproof.ivr.text.languages import MONTHS
 
 DAY_MINUTES = 24 * 60
 # A box with no clock battery boots in 1970 or 2000. No true time lies before this.
 CLOCK_FLOOR = datetime(2025, 1, 1, tzinfo=UTC)
 CLOCK = r"(?:\d{1,2}(?:[:.h]?\d\d)?(?::00)? ?(?:[ap]m|h)?|noon|midnight)"
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june", "july"),
-    *("august", "september", "october", "november", "december"),
-)
 _DAY_GROUPS = {"daily": "mon-sun", "every day": "mon-sun", "weekdays": "mon-fri"} | {
     "weekends": "sat-sun",
     "weekend": "sat-sun",
@@ -93,7 +90,7 @@ def date_parts(text: str) -> tuple[int | None, int, int]:
             year = int(words.pop())
         if len(words) == 2:
             number, name = sorted(words)
-            if re.fullmatch("[0-9]{1,2}", number) and (index := _index(name, _MONTHS)) is not None:
+            if re.fullmatch("[0-9]{1,2}", number) and (index := _index(name, MONTHS)) is not None:
                 month, day = index + 1, int(number)
     try:
         date(2000 if year is None else year, month, day)

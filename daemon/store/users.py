@@ -1,7 +1,5 @@
 """The site's users and their logins. There is no user until someone makes one."""
 
-import hashlib
-import secrets
 import unicodedata
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -9,13 +7,13 @@ from typing import Literal, get_args
 
 import argon2
 
+from dialproof.daemon.store.credentials import checked_name, digest, new_token
 from dialproof.daemon.store.database import Database, stamp
 from dialproof.daemon.store.errors import AlreadyExists, Invalid, NotFound, NotNow
 
 Role = Literal["viewer", "operator"]
 ROLES: tuple[Role, ...] = get_args(Role)
 MIN_PASSWORD, MAX_PASSWORD = 10, 1000
-MAX_NAME = 64
 LOGIN_LASTS = timedelta(days=14)
 
 # One lane and 19 MB, so that a login takes neither a live call's core nor a small box's memory.
@@ -44,9 +42,7 @@ def get_user(db: Database, name: str) -> User:
 
 
 def create_user(db: Database, name: str, role: str, password: str) -> User:
-    name = name.strip()
-    if not (0 < len(name) <= MAX_NAME and name.isprintable()):
-        raise Invalid(("name", f"Give a name of 1 to {MAX_NAME} printable characters."))
+    name = checked_name(name)
     _check_role(role)
     hashed = _hashed(password)
     with db.write():
@@ -93,10 +89,6 @@ def is_password(db: Database, name: str, password: str) -> bool:
         return False
 
 
-def new_token() -> str:
-    return secrets.token_urlsafe(32)
-
-
 def log_in(db: Database, name: str) -> str:
     """Returns the token for the cookie. The caller has checked the password."""
     token, now = new_token(), datetime.now(UTC)
@@ -122,10 +114,6 @@ def logged_in(db: Database, token: str) -> User | None:
         (digest(token), stamp()),
     )
     return User(*row) if row else None
-
-
-def digest(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 def _as_typed(password: str) -> bytes:

@@ -3,7 +3,7 @@ import zipfile
 
 from dialproof.config.folders import data_dir
 from dialproof.daemon.doctor.bundle import write_bundle
-from dialproof.daemon.runs.traces import prune_traces, trace_path
+from dialproof.daemon.runs.modem_traces import prune_traces, trace_path
 from dialproof.daemon.store.database import FILE_NAME, Database, read_only, schema_version
 from dialproof.drivers.modem.trace import RollingTrace
 
@@ -27,9 +27,10 @@ def test_each_upgrade_leaves_a_copy_and_three_are_kept(tmp_path):
         assert copy.execute("SELECT x FROM t").fetchall() == [(5,)]
 
 
-def test_a_trace_keeps_its_end_and_stays_small(tmp_path):
+def test_a_trace_keeps_its_end_and_stays_small(tmp_path, monkeypatch):
+    monkeypatch.setattr("dialproof.drivers.modem.trace._ROLL_OVER_BYTES", 1000)
     path = trace_path(tmp_path, "../a line")
-    trace = RollingTrace(path, max_bytes=1000)
+    trace = RollingTrace(path)
     for number in range(300):
         trace.command("/dev/x", f"ATS0={number}")
     trace.command("/dev/x", "ATDT5550100")

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from dialproof.config.folders import data_dir
 from dialproof.daemon.bench.soak_rig import full_disk
+from dialproof.daemon.store.credentials import new_token
 from dialproof.daemon.store.database import FILE_NAME, Database, migration_scripts, schema_version
 from dialproof.daemon.store.keys import create_key
 from dialproof.daemon.store.runs import simulations_of
 from dialproof.daemon.store.secrets import secrets_folder
-from dialproof.daemon.store.users import new_token
 from dialproof.drivers.sim.options import Habits
 from support.calls import ends, says, system
 from support.cli import dialproof, started

@@ -11,6 +11,7 @@ from dialproof.daemon.service.compare import Comparison, compare_runs
 from dialproof.daemon.service.deleting import Outcome, delete_run
 from dialproof.daemon.store import summaries
 from dialproof.daemon.store.database import Database
+from dialproof.daemon.store.glance import metric_summaries
 from dialproof.daemon.store.listing import list_runs
 from dialproof.daemon.store.resources import Id, Launch, Options
 from dialproof.daemon.store.runs import ACTIVE, Run, Status, get_run, outputs_of
@@ -129,7 +130,10 @@ def _list(call: Call) -> Json:
     db, asked = call.db, call.query(RunListing)
 
     def view(run: Run) -> RunResource:
-        averages = summaries.metric_averages(db, run.id) if asked.include else None
+        if not asked.include:
+            return run_view(db, run)
+        found = metric_summaries(db, run.id).items()
+        averages = {key: each.average for key, each in found if each.average is not None}
         return run_view(db, run).model_copy(update={"metric_averages": averages})
 
     with db.read():

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from dialproof.daemon.scheduler.estimate import Estimate, estimate
 from dialproof.daemon.scheduler.state import state_of
 from dialproof.daemon.store import kinds
+from dialproof.daemon.store.glance import tested_in
 from dialproof.daemon.store.listing import list_runs
 from dialproof.daemon.store.runs import Run
 from dialproof.daemon.store.schedule_state import Miss
 from dialproof.daemon.store.schedules import Schedule
-from dialproof.daemon.store.summaries import tested_names
 from dialproof.web.api.collection import Collection, Json
 from dialproof.web.api.queries import Listing, page_of
 from dialproof.web.api.runs import RunResource, run_view
@@ -60,9 +60,9 @@ def _history(call: Call) -> Json:
     db = call.db
 
     def view(run: Run) -> PastRun:
-        name, model_type = tested_names(db, run.configuration_id)
-        fields = dict(run_view(db, run))
-        return PastRun(**fields, id=run.id, test_set_name=name, model_type=model_type)
+        tested = tested_in(db, run.configuration_id)
+        names = {"test_set_name": tested.test_set, "model_type": tested.model_type}
+        return PastRun(**dict(run_view(db, run)), id=run.id, **names)
 
     with db.read():
         schedule = kinds.SCHEDULES.get(db, call["scheduled_run_id"])

@@ -14,8 +14,9 @@ from aiohttp import web
 from multidict import MultiDict, MultiDictProxy
 
 from dialproof.daemon.service.daemon import Daemon
+from dialproof.daemon.store.credentials import new_token
 from dialproof.daemon.store.errors import NotFound
-from dialproof.daemon.store.users import LOGIN_LASTS, logged_in, new_token
+from dialproof.daemon.store.users import LOGIN_LASTS, logged_in
 from dialproof.ivr.errors import DialproofError, InputError
 from dialproof.web.site.ask import TOKEN_COOKIE, Ask
 from dialproof.web.site.posted import Posted

@@ -8,6 +8,7 @@ from aiohttp import web
 
 from dialproof.daemon.service.guessing import Guesses
 from dialproof.daemon.store import users
+from dialproof.daemon.store.credentials import new_token
 from dialproof.daemon.store.errors import Invalid
 from dialproof.web.site.ask import Ask, errors_of
 from dialproof.web.site.guard import Refused, set_token
@@ -43,7 +44,7 @@ def log_in(ask: Ask) -> web.Response:
 def log_out(ask: Ask) -> web.Response:
     users.log_out(ask.db, ask.token)
     response = ask.redirect("/login", "You are logged out.")
-    set_token(ask, response, users.new_token())
+    set_token(ask, response, new_token())
     return response
 
 
