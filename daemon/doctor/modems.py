@@ -23,7 +23,7 @@ async def examine_modems(
     """The named ports, or else those that the system knows to be modems."""
     known = {os.path.realpath(port.device): port for port in machine.ports()}
     chosen = {
-        (real := os.path.realpath(device)): known.get(real) or Candidate(device, real, "")
+        (real := os.path.realpath(device)): known.get(real) or Candidate(device, real)
         for device in named
     }
     roles = {os.path.realpath(device): role for line in lines for device, role in _ports_of(line)}

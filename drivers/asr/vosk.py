@@ -8,6 +8,7 @@ from typing import Any
 
 import vosk
 
+from dialproof.drivers.asr.language import check_language
 from dialproof.drivers.asr.quiet import levels_db, sounding
 from dialproof.ivr.audio.pcm import FRAME, RATE, Pcm, join, samples, silence
 from dialproof.ivr.errors import EngineError
@@ -48,11 +49,7 @@ class VoskRecogniser:
         return base_language(language) == self._language
 
     def listen(self, language: str) -> "_Utterance":
-        if not self.speaks(language):
-            raise EngineError(
-                f"The model {self.model} does not know the language {language!r}. "
-                "Choose another with --model; `dialproof models list` shows them."
-            )
+        check_language(self, language)
         return _Utterance(vosk.KaldiRecognizer(self._model, RATE))
 
     def listen_again(self, pcm: Pcm, language: str) -> list[Word]:

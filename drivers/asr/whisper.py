@@ -13,6 +13,7 @@ import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
+from dialproof.drivers.asr.language import check_language
 from dialproof.drivers.asr.mel import FRAMES_PER_S, log_mel
 from dialproof.drivers.asr.quiet import quietest_sample, sounding
 from dialproof.drivers.asr.whisper_fit import accounts_for, on_the_sound
@@ -182,11 +183,7 @@ class WhisperRecogniser:
         return self._whisper.align(encoded, self._start(language), [ids], frames)[0]
 
     def _start(self, language: str) -> list[int]:
-        if not self.speaks(language):
-            raise EngineError(
-                f"The model {self.model} does not know the language {language!r}. "
-                "Choose another with --model; `dialproof models list` shows them."
-            )
+        check_language(self, language)
         task = f"<|{base_language(language)}|><|transcribe|>"
         return self._ids("<|startoftranscript|>" + task * self._whisper.is_multilingual)
 

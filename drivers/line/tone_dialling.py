@@ -7,7 +7,7 @@ import numpy as np
 
 from dialproof.ivr.audio.frame import Signal
 from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples
-from dialproof.ivr.errors import LineError
+from dialproof.ivr.errors import InputError, LineError
 from dialproof.ivr.ports import Line
 
 PAUSE_S = 2.0
@@ -31,6 +31,14 @@ async def dial_by_tones(line: Line, text: str, *, blind: bool = False) -> None:
                 await line.receive()
         else:
             line.press(step)
+
+
+def check_dialable(name: str, text: str) -> None:
+    if text.startswith(("+", "sip:")):
+        raise InputError(
+            f"Line {name} dials by tones, so it cannot dial {text}. "
+            "Give the number as you would dial it on a phone there."
+        )
 
 
 def no_dial_tone(name: str) -> LineError:

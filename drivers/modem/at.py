@@ -98,8 +98,8 @@ class AtChannel:
             raise self.no_reply(scrub_command(command))
         return reply
 
-    async def require(self, command: str, timeout_s: float = REPLY_S) -> Reply:
-        reply = await self.ask(command, timeout_s)
+    async def require(self, command: str) -> Reply:
+        reply = await self.ask(command)
         if not reply.ok:
             raise LineError(
                 f"Modem {self.name} refused {scrub_command(command)} ({reply.result}). "

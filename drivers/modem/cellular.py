@@ -20,7 +20,7 @@ _HANG_UP_S = 5.0
 
 
 class CellularModem(ModemLine):
-    """Fills `Line`. With `family=None` the modem is asked which commands it knows."""
+    """With `family=None` the modem is asked which commands it knows."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class CellularModem(ModemLine):
         await self._end_any_call()  # Unlike an analogue call, it outlives a process that died.
         await check_service(self._at)
 
-    async def _dial(self, text: str) -> None:
+    async def _place_call(self, text: str) -> None:
         if not _NUMBER.fullmatch(text):
             raise InputError(
                 f"Modem {self.name} is cellular, and cannot dial {text}. Give a plain phone "

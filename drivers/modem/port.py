@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 import serial
 
+from dialproof.drivers.line.serial_port import drop_dtr_on_close, release
 from dialproof.drivers.line.waiting import in_thread
 from dialproof.drivers.modem.names import stable_names
 from dialproof.ivr.errors import LineError
@@ -48,7 +49,7 @@ class Port:
     async def open(self) -> None:
         await self.close()
         try:
-            self._serial = await in_thread(self._claim, _KERNEL_S, undo=_release)
+            self._serial = await in_thread(self._claim, _KERNEL_S, undo=release)
         except TimeoutError:
             self._fault = LineError(
                 f"{self.device} is wedged: opening it blocks. Unplug it and plug it in again."
@@ -66,7 +67,7 @@ class Port:
         port, self._serial = self._serial, None
         if port:
             with contextlib.suppress(TimeoutError):
-                await in_thread(lambda: _release(port), _KERNEL_S)
+                await in_thread(lambda: release(port), _KERNEL_S)
 
     def write(self, data: bytes) -> None:
         """Never blocks or raises. A fault goes to `on_fault`."""
@@ -95,13 +96,11 @@ class Port:
         try:
             with contextlib.suppress(OSError):
                 fcntl.ioctl(port, termios.TIOCEXCL)
-            settings = termios.tcgetattr(port)
-            settings[2] |= termios.HUPCL  # Even a kill -9 then drops DTR.
-            termios.tcsetattr(port, termios.TCSANOW, settings)
+            drop_dtr_on_close(port)
             if not self._stable_names and not os.path.islink(path):
                 self._stable_names = stable_names(path)
         except BaseException:
-            _release(port)
+            release(port)
             raise
         return port
 
@@ -169,19 +168,6 @@ class Port:
             self.discard_unsent()
             asyncio.get_running_loop().remove_reader(self._fd)
             self._fd = -1
-
-
-def _release(port: serial.Serial) -> None:
-    # Unsent output would make close wait for half a minute.
-    with contextlib.suppress(OSError, termios.error):
-        if port.out_waiting:
-            port.reset_output_buffer()
-    with contextlib.suppress(OSError):
-        fcntl.ioctl(port, termios.TIOCNXCL)
-    with contextlib.suppress(OSError):  # A pty has no DTR.
-        port.dtr = False
-    with contextlib.suppress(OSError):
-        port.close()
 
 
 def _group_of(device: str) -> str:

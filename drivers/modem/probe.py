@@ -44,7 +44,6 @@ class ModemReport:
 class Candidate:
     device: str  # The most stable name that it has.
     kernel_name: str
-    description: str
     usb_id: str | None = None
     family: Family | None = None  # Of a cellular stick that we know by its USB id.
     audio_device: str | None = None
@@ -85,7 +84,7 @@ def candidate_ports() -> list[Candidate]:
     found = []
     for port in ports:
         usb_id = None if port.vid is None else f"{port.vid:04x}:{port.pid:04x}"
-        candidate = Candidate(_best_name(port.device), port.device, port.description, usb_id)
+        candidate = Candidate(_best_name(port.device), port.device, usb_id)
         if usb_id in _STICKS:
             family, at_interface, audio_interface = _STICKS[usb_id]
             socket, interface = _usb_place(port.location)

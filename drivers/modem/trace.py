@@ -22,6 +22,7 @@ from dialproof.ivr.errors import InputError
 
 HIDDEN = "<hidden>"
 _MAX_UNWRITTEN = 1000
+_ROLL_OVER_BYTES = 250_000
 
 _PRIVATE_COMMAND = re.compile(r"(ATD|AT\+VTS=|AT\^DTMF=).*", re.IGNORECASE | re.DOTALL)
 _CAPABILITY_QUERY = re.compile(r"ATI\d?|AT\+[A-Z]+=?\?")
@@ -108,8 +109,8 @@ class RollingTrace(Tracer):
 
     _writer = ThreadPoolExecutor(1, "trace")
 
-    def __init__(self, path: Path, max_bytes: int = 250_000) -> None:
-        self._path, self._max_bytes = path, max_bytes
+    def __init__(self, path: Path) -> None:
+        self._path = path
         self._unwritten: deque[str] = deque(maxlen=_MAX_UNWRITTEN)
 
     def _write(self, device: str, mark: str, text: str) -> None:
@@ -125,6 +126,6 @@ class RollingTrace(Tracer):
                 self._path.parent.mkdir(exist_ok=True)
                 with self._path.open("a", encoding="utf-8") as file:
                     file.write(line)
-                    is_full = file.tell() >= self._max_bytes
+                    is_full = file.tell() >= _ROLL_OVER_BYTES
                 if is_full:
                     self._path.replace(self._path.with_suffix(".old"))

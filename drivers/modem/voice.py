@@ -1,7 +1,7 @@
 """A V.253 voice modem on an analogue line."""
 
 from dialproof.drivers.line.call import CallAudio
-from dialproof.drivers.line.tone_dialling import PAUSE_S, dial_by_tones
+from dialproof.drivers.line.tone_dialling import PAUSE_S, check_dialable, dial_by_tones
 from dialproof.drivers.modem import dle, voice_setup
 from dialproof.drivers.modem.at import AtChannel
 from dialproof.drivers.modem.line import ModemLine
@@ -9,7 +9,7 @@ from dialproof.drivers.modem.port import Port
 from dialproof.drivers.modem.trace import Tracer
 from dialproof.drivers.modem.voice_call import Learned, VoiceCall
 from dialproof.ivr.audio.frame import Frame
-from dialproof.ivr.errors import InputError, LineError
+from dialproof.ivr.errors import LineError
 
 _END_STREAM_S = 1.5
 # How long a modem takes to dial: its wait for dial tone and some slack, then each key.
@@ -19,7 +19,7 @@ _SECOND_DIAL_TONE_S = 3.0
 
 
 class VoiceModem(ModemLine):
-    """Fills `Line`. `lockstep` is for the simulator, which sends one byte for each that it gets."""
+    """`lockstep` is for the simulator, which sends one byte for each that it gets."""
 
     def __init__(
         self,
@@ -53,12 +53,8 @@ class VoiceModem(ModemLine):
         self._abilities = await voice_setup.examine(self._at, await voice_setup.identify(self._at))
         self._learned = Learned()
 
-    async def _dial(self, text: str) -> None:
-        if text.startswith(("+", "sip:")):
-            raise InputError(
-                f"Modem {self.name} is on an analogue line, which cannot dial {text}. "
-                "Give the number as you would dial it on a phone there."
-            )
+    async def _place_call(self, text: str) -> None:
+        check_dialable(self.name, text)
         assert self._abilities
         self._audio = audio = CallAudio(lockstep=self._lockstep)
         prompt = await voice_setup.prepare_call(

@@ -16,7 +16,6 @@ _FAMILIES = {
 
 @dataclass(frozen=True)
 class Abilities:
-    identity: str
     family: str | None
     formats: tuple[str, ...]
     format: Format
@@ -44,7 +43,7 @@ async def examine(at: AtChannel, identity: str) -> Abilities:
             f"{', '.join(names) or 'no formats'}). Use another V.253 voice modem."
         )
     family = next((f for f, sign in _FAMILIES.items() if re.search(sign, identity.upper())), None)
-    return Abilities(identity, family, names, chosen)
+    return Abilities(family, names, chosen)
 
 
 async def prepare_call(at: AtChannel, abilities: Abilities, *, blind_dial: bool) -> bool:

@@ -48,7 +48,6 @@ class CellularModem(Modem):
             self._answers(name, answer)
         self._handlers |= {
             "I": lambda _: self._inform(*self.identity),
-            "Z": self._restore,
             "D": self._dial,
             "H": self._release,
             "+CHUP": self._release,
@@ -148,10 +147,6 @@ class CellularModem(Modem):
         super().hang_up()
         self._stage, self._owes_result = None, False
         self._to_play.clear()
-
-    def _restore(self, _: str) -> str:
-        self.reset()
-        return "OK"
 
     def _dial(self, argument: str) -> str | None:
         if self._stage is not None or not re.fullmatch(r"\+?[0-9*#A-D,]+;?", argument):

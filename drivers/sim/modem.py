@@ -57,7 +57,7 @@ class Modem(ABC):
         self.mute = self.device == "mute"
         self.pulled = False
         self._system = system
-        self._handlers: dict[str, Handler] = {"E": self._set_echo}
+        self._handlers: dict[str, Handler] = {"E": self._set_echo, "Z": self._restore}
         self._echo_commands = True
         self._informed = False
         self._pending = bytearray()
@@ -202,4 +202,8 @@ class Modem(ABC):
 
     def _set_echo(self, argument: str) -> str:
         self._echo_commands = argument == "1"
+        return "OK"
+
+    def _restore(self, _: str) -> str:
+        self.reset()
         return "OK"

@@ -49,7 +49,6 @@ class VoiceCommands(Modem):
         self._dialling = False
         self._handlers |= {name: partial(self._setting, name) for name in _SETTINGS}
         self._handlers |= {
-            "Z": self._restore,
             "&F": self._restore,
             "X": self._set_detection,
             "I": lambda page: self._inform(self._family.identity.get(page or "0", "V.92")),
@@ -88,10 +87,6 @@ class VoiceCommands(Modem):
     def _need_voice(self, off_hook: bool = False) -> None:
         if self._class != "8" or (off_hook and self.call is None):
             raise Refused
-
-    def _restore(self, _: str) -> str:
-        self.reset()
-        return "OK"
 
     def _set_detection(self, level: str) -> str:
         self._needs_dial_tone = level in ("2", "4")

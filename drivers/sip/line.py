@@ -1,17 +1,18 @@
 """A SIP account or peer as a Line."""
 
 import asyncio
+import contextlib
 import time
 
 from dialproof.config import settings
-from dialproof.drivers.line.waiting import in_thread, uninterrupted
+from dialproof.drivers.line.base import PhoneLine
+from dialproof.drivers.line.call import CallAudio
+from dialproof.drivers.line.waiting import in_thread
 from dialproof.drivers.sip.account import Route, host_and_port, read_password
 from dialproof.drivers.sip.call import SipCall
 from dialproof.drivers.sip.channel import Message
 from dialproof.drivers.sip.outcomes import status_of, unreachable, unregistered
 from dialproof.drivers.sip.stack import Stack
-from dialproof.ivr.audio.frame import Frame
-from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.errors import LineError
 
@@ -22,63 +23,26 @@ _COMMAND_S = 6.0
 _RETRY_PASSWORD_S = 600
 
 
-class SipLine:
+class SipLine(PhoneLine):
     def __init__(self, line: settings.SipLine) -> None:
+        super().__init__(line.name)
         self._settings = line
         self._stack: Stack | None = None
         self._server: Route | None = None
         self._call: SipCall | None = None
-        self._going_on_hook = asyncio.Lock()
         self._registration_failure: str | None = None
         self._password = ""
         self._refused: tuple[str, float] | None = None
         self._far_end_takes_events = False
 
     @property
-    def name(self) -> str:
-        return self._settings.name
-
-    @property
     def relays_keys(self) -> bool:
         # The stack always offers events, and a far end that accepts them may ignore tones.
         return self._settings.dtmf == "rfc4733" or self._far_end_takes_events
 
-    async def open(self) -> None:
-        await self.close()
-        try:
-            await self._open()
-        except BaseException:
-            await self.close()
-            raise
-
-    async def dial(self, number: Cleared) -> None:
-        await self.hang_up()
-        try:
-            await self._dial(number.text, number.call_id)
-        except BaseException:
-            await self.hang_up()
-            raise
-
-    async def receive(self) -> Frame:
-        if not self._call:
-            raise LineError(f"SIP line {self.name} has no call, so there is nothing to hear.")
-        return await self._call.audio.receive()
-
-    def press(self, keys: str) -> None:
+    def _on_queued(self, audio: CallAudio) -> None:
         if self._call:
-            self._call.audio.outbox.press(keys)
             self._call.send_next()
-
-    def say(self, pcm: Pcm) -> None:
-        if self._call:
-            self._call.audio.outbox.say(pcm)
-            self._call.send_next()
-
-    async def hang_up(self) -> None:
-        await uninterrupted(self._end_call())
-
-    async def close(self) -> None:
-        await uninterrupted(self._release())
 
     async def _open(self) -> None:
         line = self._settings
@@ -100,8 +64,8 @@ class SipLine:
             )
         self._check_registration()
 
-    async def _dial(self, text: str, call_id: str) -> None:
-        line = self._settings
+    async def _dial(self, number: Cleared) -> None:
+        line, text, call_id = self._settings, number.text, number.call_id
         if not (self._stack and self._server):
             raise LineError(f"SIP line {self.name} is not open.")
         self._check_registration()
@@ -114,6 +78,7 @@ class SipLine:
         self._call = SipCall(
             self.name, host, self._stack, keys_as_events=line.dtmf == "rfc4733", guest=guest
         )
+        self._audio = self._call.audio
         order = {"uri": f"sip:{user.replace('#', '%23')}@{host}", "guest_of": guest_of}
         headers = {"X-Coval-Simulation-Id": call_id} if call_id else None
         if error := await self._stack.ask("dial", _COMMAND_S, {**order, "headers": headers}):
@@ -152,22 +117,18 @@ class SipLine:
                 f"every {_RETRY_PASSWORD_S // 60} minutes."
             )
 
-    async def _end_call(self) -> None:
-        async with self._going_on_hook:
-            call, self._call = self._call, None
-            if not (call and self._stack):
+    async def _end(self, audio: CallAudio) -> None:
+        self._call = None
+        await audio.stop()
+        if not self._stack:
+            return
+        with contextlib.suppress(LineError):
+            if not await self._stack.ask("hang_up", _COMMAND_S):
                 return
-            await call.audio.stop()
-            try:
-                if not await self._stack.ask("hang_up", _COMMAND_S):
-                    return
-            except LineError:
-                pass
-            # Ending the process is all that is left. The next dial reports it.
-            await self._stack.stop()
+        # Ending the process is all that is left. The next dial reports it.
+        await self._stack.stop()
 
     async def _release(self) -> None:
-        await self._end_call()
         stack, self._stack = self._stack, None
         if stack:
             await stack.stop()

@@ -8,6 +8,7 @@ from typing import Protocol
 
 import serial
 
+from dialproof.drivers.line.serial_port import drop_dtr, drop_dtr_on_close, release
 from dialproof.drivers.line.waiting import in_thread
 from dialproof.ivr.errors import LineError
 
@@ -71,7 +72,7 @@ class DtrHook:
     async def open(self) -> None:
         await self.close()
         try:
-            self._port = await in_thread(self._claim, _KERNEL_S, undo=_release)
+            self._port = await in_thread(self._claim, _KERNEL_S, undo=release)
         except (OSError, termios.error, ValueError) as exc:
             raise self._fault(exc) from exc
 
@@ -92,13 +93,13 @@ class DtrHook:
         port, self._port = self._port, None
         if port:
             with contextlib.suppress(TimeoutError):
-                await in_thread(lambda: _release(port), _KERNEL_S)
+                await in_thread(lambda: release(port), _KERNEL_S)
 
     async def _set_dtr(self, high: bool) -> None:
         if not (port := self._port):
             raise OSError(errno.ENODEV, "not open")
         # If we stop waiting, a late rise must not leave the line held.
-        await in_thread(lambda: setattr(port, "dtr", high), _KERNEL_S, lambda _: _lower(port))
+        await in_thread(lambda: setattr(port, "dtr", high), _KERNEL_S, lambda _: drop_dtr(port))
 
     def _claim(self) -> serial.Serial:
         port = serial.Serial(exclusive=True)
@@ -107,11 +108,9 @@ class DtrHook:
         try:
             port.dtr = False  # Unlike open, this complains of a port that has no DTR.
             fcntl.ioctl(port, termios.TIOCEXCL)  # Whoever else opened it would raise DTR.
-            settings = termios.tcgetattr(port)
-            settings[2] |= termios.HUPCL
-            termios.tcsetattr(port, termios.TCSANOW, settings)
+            drop_dtr_on_close(port)
         except BaseException:
-            _release(port)
+            release(port)
             raise
         return port
 
@@ -128,16 +127,3 @@ class DtrHook:
             case _:
                 cause = "it has no DTR signal. Set hook_device to the relay's serial port"
         return LineError(f"Cannot work the hook relay on {self._device}: {cause}.")
-
-
-def _lower(port: serial.Serial) -> None:
-    with contextlib.suppress(OSError):
-        port.dtr = False
-
-
-def _release(port: serial.Serial) -> None:
-    _lower(port)
-    with contextlib.suppress(OSError):
-        fcntl.ioctl(port, termios.TIOCNXCL)
-    with contextlib.suppress(OSError):
-        port.close()

@@ -3,22 +3,23 @@
 import asyncio
 import time
 
+from dialproof.drivers.line.base import PhoneLine
 from dialproof.drivers.line.call import MUTE_S, TICK_S, CallAudio
-from dialproof.drivers.line.tone_dialling import dial_by_tones
+from dialproof.drivers.line.tone_dialling import check_dialable, dial_by_tones
 from dialproof.drivers.line.waiting import uninterrupted
 from dialproof.drivers.soundcard.hooks import Hook
 from dialproof.drivers.soundcard.stream import SoundStream
-from dialproof.ivr.audio.frame import Frame, Signal
-from dialproof.ivr.audio.pcm import FRAME, Pcm
+from dialproof.ivr.audio.frame import Signal
+from dialproof.ivr.audio.pcm import FRAME
 from dialproof.ivr.dialling.cleared import Cleared
-from dialproof.ivr.errors import InputError, LineError
+from dialproof.ivr.errors import LineError
 
 # An exchange takes a shorter break for a hook flash: it would hold the call, not end it.
 ON_HOOK_S = 2.0
 
 
-class SoundLine:
-    """Fills `Line`. The devices are found by name and opened anew for each call."""
+class SoundLine(PhoneLine):
+    """The devices are found by name and opened anew for each call."""
 
     relays_keys = False
 
@@ -31,33 +32,21 @@ class SoundLine:
         name: str | None = None,
         rate_hz: int | None = None,
     ) -> None:
-        self.name = name or input_name
+        super().__init__(name or input_name)
         self._devices = input_name, output_name, rate_hz
         self._hook = hook
         self._stream: SoundStream | None = None
-        self._audio: CallAudio | None = None
         self._on_hook_at = 0.0
-        self._going_on_hook = asyncio.Lock()
         self._dialling = False
         self._played_until = -1
 
-    async def open(self) -> None:
-        await self.close()
-        try:
-            await (await SoundStream.start(*self._devices)).stop()
-            await self._hook.open()
-            self._on_hook_at = time.monotonic()  # Opening a port raises DTR for a moment.
-        except BaseException:
-            await self.close()
-            raise
+    async def _open(self) -> None:
+        await (await SoundStream.start(*self._devices)).stop()
+        await self._hook.open()
+        self._on_hook_at = time.monotonic()  # Opening a port raises DTR for a moment.
 
-    async def dial(self, number: Cleared) -> None:
-        if number.text.startswith(("+", "sip:")):
-            raise InputError(
-                f"Line {self.name} dials by tones, so it cannot dial {number.text}. "
-                "Give the number as you would dial it on a phone there."
-            )
-        await self.hang_up()
+    async def _dial(self, number: Cleared) -> None:
+        check_dialable(self.name, number.text)
         await asyncio.sleep(self._on_hook_at + ON_HOOK_S - time.monotonic())
         self._audio = audio = CallAudio()
         self._dialling, self._played_until = True, -1
@@ -70,32 +59,14 @@ class SoundLine:
             self._stream = stream
             audio.run(self._hear(audio, stream))
             audio.run(self._watch(audio, stream))
-            await self._dial(audio, number.text)
+            await self._send_number(audio, number.text)
         except BaseException:
             await self.hang_up()
+            # If we were hung up meanwhile, the hook may have lifted after that.
             await uninterrupted(self._hook.on_hook())
             raise
 
-    async def receive(self) -> Frame:
-        if not self._audio:
-            raise LineError(f"Line {self.name} is on-hook, so there is nothing to hear.")
-        return await self._audio.receive()
-
-    def press(self, keys: str) -> None:
-        if self._audio:
-            self._audio.outbox.press(keys)
-
-    def say(self, pcm: Pcm) -> None:
-        if self._audio:
-            self._audio.outbox.say(pcm)
-
-    async def hang_up(self) -> None:
-        await uninterrupted(self._end_call())
-
-    async def close(self) -> None:
-        await uninterrupted(self._release())
-
-    async def _dial(self, audio: CallAudio, text: str) -> None:
+    async def _send_number(self, audio: CallAudio, text: str) -> None:
         try:
             await dial_by_tones(self, text)
         except LineError as exc:
@@ -152,20 +123,15 @@ class SoundLine:
             "call. Check its USB cable and power."
         )
 
-    async def _end_call(self) -> None:
-        async with self._going_on_hook:
-            audio, stream = self._audio, self._stream
-            self._audio = self._stream = None
-            if not audio:
-                return
-            await audio.stop()
-            try:
-                if stream:
-                    await stream.stop()
-            finally:
-                await self._hook.on_hook()
-                self._on_hook_at = time.monotonic()
+    async def _end(self, audio: CallAudio) -> None:
+        stream, self._stream = self._stream, None
+        await audio.stop()
+        try:
+            if stream:
+                await stream.stop()
+        finally:
+            await self._hook.on_hook()
+            self._on_hook_at = time.monotonic()
 
     async def _release(self) -> None:
-        await self._end_call()
         await self._hook.close()

@@ -9,14 +9,13 @@ import termios
 from dialproof.drivers.line.waiting import Bell
 from dialproof.ivr.errors import LineError
 
-PATIENCE_S = 120.0
+_PATIENCE_S = 120.0
 
 
 class Terminal:
-    """Fills `Person`. Lines share one, and are served in turn."""
+    """A `Person`. Lines share one, and are served in turn."""
 
-    def __init__(self, patience_s: float = PATIENCE_S) -> None:
-        self._patience_s = patience_s
+    def __init__(self) -> None:
         self._asking = False
         self._changed = Bell()
 
@@ -29,7 +28,7 @@ class Terminal:
 
     async def ask(self, request: str) -> None:
         while self._asking:
-            await self._changed.until(lambda: not self._asking, self._patience_s)
+            await self._changed.until(lambda: not self._asking, _PATIENCE_S)
         self.check()
         loop, keyboard = asyncio.get_running_loop(), sys.stdin.fileno()
         typed: list[bytes] = []
@@ -46,7 +45,7 @@ class Terminal:
             termios.tcflush(keyboard, termios.TCIFLUSH)  # An earlier Enter is no answer.
             loop.add_reader(keyboard, read)
             self.tell(f"{request}, then press Enter")
-            await self._changed.until(lambda: typed, self._patience_s)
+            await self._changed.until(lambda: typed, _PATIENCE_S)
         finally:
             loop.remove_reader(keyboard)
             self._asking = False

@@ -91,9 +91,9 @@ def test_the_search_finds_every_kind_and_leaves_plain_serial_ports_shut(
 ):
     desk, stick, plain = (tmp_path / name for name in ("desk", "stick", "plain"))
     ports = [
-        Candidate(str(desk), "/dev/ttyACM0", "", "0572:1340"),
-        Candidate(str(stick), "/dev/ttyUSB2", "", "1e0e:9001", "simcom", f"{stick}.audio"),
-        Candidate(str(plain), "/dev/ttyUSB5", "", "0403:6001"),
+        Candidate(str(desk), "/dev/ttyACM0", "0572:1340"),
+        Candidate(str(stick), "/dev/ttyUSB2", "1e0e:9001", "simcom", f"{stick}.audio"),
+        Candidate(str(plain), "/dev/ttyUSB5", "0403:6001"),
     ]
     with modem(desk), modem(stick, "simcom"), modem(plain) as untouched, sound_server():
         report = doctor(settings, machine, ports=ports)
@@ -125,7 +125,7 @@ def test_devices_that_cannot_make_a_call_are_not_a_usable_line(tmp_path, setting
 
 def test_modem_manager_gets_a_rule_for_that_usb_id_until_it_has_one(tmp_path, settings, machine):
     link = tmp_path / "desk"
-    ports = [Candidate(str(link), "/dev/ttyACM0", "", "0baf:0303")]
+    ports = [Candidate(str(link), "/dev/ttyACM0", "0baf:0303")]
     (machine.processes / "412").mkdir(parents=True)
     (machine.processes / "412" / "comm").write_text("ModemManager\n")
     with modem(link, "usr"):
@@ -168,7 +168,7 @@ def test_a_missing_model_and_voice_are_named_with_their_fixes(tmp_path):
 def test_bad_settings_are_explained_and_stop_the_search(tmp_path, settings, machine, text, fault):
     settings.write_text(text)
     with modem(tmp_path / "desk") as untouched:
-        ports = [Candidate(str(tmp_path / "desk"), "/dev/ttyACM0", "")]
+        ports = [Candidate(str(tmp_path / "desk"), "/dev/ttyACM0")]
         report = doctor(settings, machine, ports=ports)
         assert untouched.commands() == []
     [(status, detail)] = found(report, "settings")

@@ -114,11 +114,11 @@ async def test_a_person_is_asked_for_one_line_at_a_time(pty, monkeypatch):
 @in_loop
 async def test_a_person_who_has_left_is_an_error(pty, monkeypatch):
     Screen(pty, monkeypatch)
+    monkeypatch.setattr("dialproof.drivers.soundcard.terminal._PATIENCE_S", 0.1)
     with pytest.raises(LineError, match="nobody pressed Enter"):
-        await PersonHook("desk", Terminal(patience_s=0.1)).off_hook()
+        await PersonHook("desk", Terminal()).off_hook()
 
 
-@pytest.mark.realtime
 @pytest.mark.realtime
 @in_loop
 async def test_the_settings_choose_the_hook_and_a_person_needs_a_terminal(tmp_path):
