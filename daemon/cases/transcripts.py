@@ -16,13 +16,22 @@ _ROLES = {
     "system": "system",
     "tool": "tool",
 }
+_OTHER_NAMES = {
+    "message": "content",
+    **dict.fromkeys(("start_timestamp", "firstwordstart"), "start_time"),
+    **dict.fromkeys(("end_timestamp", "lastwordend"), "end_time"),
+}
 _BEGINS_AS_JSON = re.compile(r'\s*(\{|\[\s*[{\]"])')
-_CLOCK = r"[\[(]?\d{1,2}(?::\d\d){1,2}(?:[.,]\d+)?[\])]?"
+_UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\ufeff\u200b]")
+# A bullet, a number or a time.
+_LEAD = r"(?:(?<=\d)(?: ?[AP]M\b|[TZ]|s\b)|[\W\d_]){0,60}"
 # "Agent: …", also as "[00:05] Agent: …", "Agent (0:05): …" or "- **Agent:** …".
 _LABELLED = re.compile(
-    rf"[-*>• ]*(?:{_CLOCK}[ *-]*)?([^\W\d_]+(?: \w+)?)\** ?(?:{_CLOCK}|\([^()]*\))?\** ?[:：]"
-    r"(?!//)\**(.*)"
+    rf"{_LEAD}([^\W\d_]+(?: \w+)??)\** ?(?:\d+(?::\d\d)+|[\[(][^()\[\]]*[\])])?\** ?[:：]"
+    r"(?!//|(?<=\d:)\d\d)\**(.*)"
 )
+# As in "Caller, Anna Smith: …", which must not pass for more of the agent's words.
+_NEARLY_LABELLED = re.compile(rf"(?i){_LEAD}((?:{'|'.join(_ROLES)})\b[^:.?!]{{0,40}}):")
 _EXAMPLE = '[{"role": "user", "content": "Hello"}]'
 
 
@@ -51,11 +60,11 @@ def _from_lines(text: str) -> list[Json]:
     turns: list[tuple[str, list[str]]] = []
     strangers: list[str] = []
     for number, line in enumerate(text.splitlines(), 1):
-        words = " ".join(line.replace("\ufeff", "").replace("\u200b", "").split())
+        words = " ".join(_UNSEEN.sub("", line).split())
         label = _LABELLED.match(words)
         if label and (role := _ROLES.get(label[1].casefold())):
             turns.append((role, [label[2]]))
-        elif label and not line[0].isspace():
+        elif (label := label or _NEARLY_LABELLED.match(words)) and not line[0].isspace():
             strangers.append(
                 f"Line {number} is said by {label[1][:40]!r}. Write Agent or Caller there, "
                 "or indent the line if it belongs to the one before."
@@ -88,10 +97,11 @@ def _from_json(text: str) -> list[Json]:
 def _message(item: Any, number: int) -> Json:
     if not isinstance(item, dict):
         raise InputError(f"Message {number} must be an object, as in {_EXAMPLE}.")
-    given = {key.strip().lower(): value for key, value in item.items() if value is not None}
+    names = {key: _OTHER_NAMES.get(name := key.strip().lower(), name) for key in item}
+    given = {names[key]: value for key, value in item.items() if value is not None}
     if not (role := _ROLES.get(str(given.get("role")).strip().casefold())):
         raise InputError(f"Message {number} needs a role: user, assistant, system or tool.")
-    if "content" not in map(str.lower, item) and "tool_calls" not in given:
+    if "content" not in names.values() and "tool_calls" not in given:
         raise InputError(f'Message {number} has no "content". Put its words there.')
     content = given.get("content", "")
     if isinstance(content, list) and role != "tool":
@@ -103,7 +113,7 @@ def _message(item: Any, number: int) -> Json:
         **{key: given[key] for key in ("tool_calls", "tool_call_id") if key in given},
     }
     for end in ("start", "end"):
-        if (time := given.get(f"{end}_time", given.get(f"{end}_timestamp"))) is not None:
+        if (time := given.get(f"{end}_time")) is not None:
             message[f"{end}_time"] = _seconds(time, f"Message {number}: its {end}_time")
     return message
 

@@ -10,8 +10,8 @@ FAULTS = {
     "wrong_order": "It looks up another order than the caller's",
     "invents": "It makes up a delivery date, and uses no tool",
     "refunds": "It also refunds the order, unasked",
-    "slow": "It takes over a second to answer",
-    "hangs": "It never answers about a refund",
+    "slow": "In a chat, it takes over a second to answer",
+    "hangs": "In a chat, it never answers about a refund",
     "garbage": "It sends an error page: by voice at once, and in a chat about a refund",
 }
 _ORDERS = {"45821": {"status": "shipped"}, "10007": {"status": "being packed"}}

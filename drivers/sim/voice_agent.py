@@ -32,7 +32,7 @@ _SPEECH_RMS = 600
 _END_OF_TURN_S = 0.6
 # Speech lasts until it has faded 26 dB, or into the noise.
 _FADED, _OVER_NOISE = 0.05, 2
-_LONGEST_TURN_CHUNKS = 1500
+_LONGEST_TURN_CHUNKS, _MARGIN_CHUNKS = 1500, 5
 _ORDER_DIGITS = 5
 _SOUNDS_LIKE = {"oh": "0", "won": "1", "to": "2", "too": "2", "for": "4", "ate": "8"}
 _DIGIT = rf"(?:\d|{'|'.join(_SOUNDS_LIKE)})\b"
@@ -63,8 +63,7 @@ class Senses:
     voice: Voice
     # From the end of the caller's speech to the start of its own, if it can think that fast.
     delay_s: float = 0
-    # Told of each thing that it hears or does: the call's id, a span's name, and its attributes.
-    trace: Callable[[str, str, dict[str, str]], None] = lambda call_id, name, attributes: None
+    # Told of each answer, once that has been sent.
     answered: Callable[[Answer], Awaitable[None]] | None = None
 
 
@@ -116,11 +115,13 @@ class Session:
         elif message["type"] == "audio_chunk":
             pcm = np.frombuffer(base64.b64decode(message["data"]), "<i2")
             self._loud_at = now if len(pcm) and pcm.std() > _SPEECH_RMS else self._loud_at
-            del self._heard[: -_LONGEST_TURN_CHUNKS if self._loud_at else -10]
+            del self._heard[: -_LONGEST_TURN_CHUNKS if self._loud_at else -_MARGIN_CHUNKS]
             self._heard += [(pcm, now)] if len(pcm) else []
             if self._loud_at and now - self._loud_at > _END_OF_TURN_S:
-                speech = join(chunk for chunk, _ in self._heard)
-                self._inputs.put_nowait((speech, end_of_speech(self._heard, self._loud_at)))
+                ended = end_of_speech(self._heard, self._loud_at)
+                # A long quiet after a short line sends Whisper round a second, slower time.
+                count = sum(at <= ended for _, at in self._heard) + _MARGIN_CHUNKS
+                self._inputs.put_nowait((join(pcm for pcm, _ in self._heard[:count]), ended))
                 self._heard, self._loud_at = [], None
 
     async def _answer(self) -> None:
@@ -154,7 +155,6 @@ class Session:
             steps.append(
                 Step(name, steps[-1].end if steps else began, time.monotonic(), attributes)
             )
-            senses.trace(self._call_id, name, attributes) if name != "tts" else None
 
         if not isinstance(given, str):
             utterance = senses.recogniser.listen("en")

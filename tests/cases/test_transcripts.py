@@ -24,6 +24,8 @@ MESSAGES = [
         TEXT.replace("Agent:", "[00:01] BOT :").replace("Caller:", "customer (0:05):").encode(),
         TEXT.replace("Agent:", "- **Agent:**").replace("Caller:", "**Caller**:").encode(),
         TEXT.replace("Gott, ", "Gott,\n").replace("Caller: ", "Caller:\n  ").encode(),
+        TEXT.replace("Agent:", "1. Agent 0:01:").replace("Caller:", "\x1b[32mCaller:").encode(),
+        TEXT.replace("Agent", "2026-03-04T09:30Z Agent").replace("Call", "9:31 AM Call").encode(),
         json.dumps(MESSAGES).encode(),
         json.dumps({"transcript": MESSAGES}).encode("utf-16"),
         json.dumps({"conversation": {"transcript": MESSAGES}}).encode(),
@@ -53,6 +55,7 @@ def test_times_and_tools_are_kept():
     [
         (b"", "It has no turns"),
         (b"Agent: Hi\nSpeaker 2: Hello", "Line 2 is said by 'Speaker 2'"),
+        (b"Agent: Hi\nCaller, Ann Smith: Hello", "Line 2 is said by 'Caller, Ann Smith'"),
         (b"Sarah: Hi\nCaller: Hello", "Line 1 is said by 'Sarah'"),
         (TEXT.encode("latin-1"), "not UTF-8"),
         (b"PK\x03\x04", "It is a document"),

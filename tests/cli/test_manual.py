@@ -48,7 +48,7 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_options_in_examples_exist(page):
     commands = dict(leaves(cli))
-    for line in re.findall(r"\bdialproof ([a-z][^`|\n]*)", page.read_text()):
+    for line in re.findall(r"\bdialproof ([a-z][^`|)\n]*)", page.read_text()):
         if name := next((name for name in commands if f"{line} ".startswith(f"{name} ")), None):
             known = {o for p in commands[name].params for o in (*p.opts, *p.secondary_opts)}
             assert set(re.findall(r" (--[a-z-]+)", line)) <= known | {"--help"}, line

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import io
+from dataclasses import replace
 
 import soundfile
 
@@ -15,6 +16,7 @@ from dialproof.drivers.asr.load import load_recogniser
 from dialproof.drivers.sim.agent_server import serving
 from dialproof.drivers.sim.voice_agent import Senses
 from dialproof.ivr.audio.pcm import RATE
+from dialproof.ivr.grading.visit import Grader
 from dialproof.ivr.talk.callers import Move, Script
 from dialproof.ivr.talk.voice import Part, Speaker, Talk
 from support.agents import in_background
@@ -27,7 +29,15 @@ MEDIA = '{"type": "image", "data": "{{media_data}}", "name": "{{media_name}}"}'
 
 
 @contextlib.contextmanager
-def voice_agent(faults=(), recogniser=None, **senses):
+def voice_agent(faults=(), recogniser=None, trace=None, **senses):
+    """`trace` is told what it heard and did: the call's id, a span's name, and its attributes."""
+
+    async def answered(answer):
+        for step in answer.steps:
+            if step.name != "tts":
+                trace(answer.call_id, step.name, step.attributes)
+
+    senses |= {"answered": answered} if trace else {}
     recogniser = recogniser or load_recogniser(whisper_model())
     with in_background(serving(0, faults, Senses(recogniser, SPEAKER, **senses))) as address:
         yield f"ws{address.removeprefix('http')}/voice"
@@ -78,9 +88,13 @@ def spoken(record):
     return [(turn.role, turn.content.lower()) for turn in record.conversation.turns]
 
 
-async def talk_on(bench, moves):
+async def talk_on(bench, moves, recogniser=None, *, lockstep=False):
     with contextlib.closing(station_of()) as station:
         tester = await asyncio.to_thread(listening_tester, station, "en")
+    grader = Grader(
+        tester.grader.flow, recogniser or tester.grader.recogniser, tester.grader.approved
+    )
+    tester = replace(tester, grader=grader, lockstep=lockstep)
     talk = Talk(bench.line, tester, Speaker(SPEAKER), Part(moves))
     await bench.line.open()
     await talk.run(bench.line.dial(bench.number))
