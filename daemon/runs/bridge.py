@@ -42,7 +42,10 @@ async def bridge(
             await asyncio.wait(legs, timeout=_POLL_S)
         legs += [] if own.done() else [asyncio.ensure_future(reach_agent())]
         await asyncio.wait(legs, return_when=asyncio.FIRST_COMPLETED)
-        return f"Your phone: {own.result()}" if own.done() else legs[1].result()
+        if not own.done():
+            return legs[1].result()
+        ending, was_joined = own.result(), len(legs) > 1
+        return "You hung up." if was_joined and person.far_end_ended else f"Your phone: {ending}"
     finally:
         for leg in legs:
             leg.cancel()

@@ -62,7 +62,7 @@ def test_another_process_has_a_phone_rung_and_sound_goes_both_ways(vosk, tmp_pat
             call = over(station, daemon)
         [phone] = sim.system.calls
         assert (phone.number, phone.nodes[-2:], phone.on_hook) == (OWN, ["asks", "bye"], True)
-        assert call.ending.startswith("Your phone: The far end hung up") and not call.is_fault
+        assert (call.ending, call.is_fault) == ("You hung up.", False)
         assert (call.agent, call.number, call.user_name) == ("Order desk", OWN, "command line")
         entries = center.transcript_of(station.db, call.id)
         assert any(entry.kind == "said" and "order" in entry.text for entry in entries), entries

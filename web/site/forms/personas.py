@@ -87,8 +87,9 @@ PERSONA = Form(
                 Choice(
                     "conversation_initiation",
                     "Who speaks first",
+                    "Usually the agent on a call, and the caller in a chat.",
                     options=[
-                        (None, "The agent by voice, the caller in a chat"),
+                        (None, "As usual"),
                         ("speak_first", "The caller"),
                         ("wait_for_user", "The agent"),
                     ],

@@ -11,7 +11,7 @@ from dialproof.daemon.service.run_pages import uploads_page
 from dialproof.daemon.store.errors import Invalid, parse
 from dialproof.daemon.store.kinds import AGENTS, METRICS
 from dialproof.ivr.errors import InputError
-from dialproof.ivr.metrics.definition import ASSERTIONS, BEHAVIOURS, BUILT_IN
+from dialproof.ivr.metrics.definition import UPLOAD_WER, Metric
 from dialproof.web.site.ask import Ask, errors_of
 from dialproof.web.site.forms.attachments import Attachment, take_files
 from dialproof.web.site.forms.common import TAGS, stored
@@ -21,8 +21,13 @@ from dialproof.web.site.pages.setup import offered
 from dialproof.web.site.routes import Routes
 
 routes = Routes()
-# These read a test case's own lists, which here are the assertions typed below, or nothing.
-_OF_A_CASE = [BUILT_IN[key] for key in (ASSERTIONS, BEHAVIOURS)]
+
+
+def _fits(metric: Metric) -> bool:
+    """An upload has no flow and no test case, and its assertions are checked unasked."""
+    return not (metric.is_flow or metric.case_field or metric.metric_type == UPLOAD_WER)
+
+
 _CONTROLS = {
     control.name: control
     for control in (
@@ -44,7 +49,7 @@ _CONTROLS = {
             "metrics",
             "Metrics",
             "With none ticked, the agent's.",
-            options=stored(METRICS, only=lambda m: not (m.is_flow or m in _OF_A_CASE)),
+            options=stored(METRICS, only=_fits),
         ),
         ASSERTION_LINES,
         Pairs("metadata", "Variables", "For {{name}}: name = value, one to a line."),

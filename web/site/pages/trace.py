@@ -43,6 +43,7 @@ def _viewer(
     failed = [row for row in every if row.span.error is not None]
     found = failed if "errors" in ask.query else every
     found = [row for row in found if row.holds(text)] if text else found
+    rows = found[skip : skip + PAGE_SIZE]
     return ask.page(
         "trace.html",
         section=section,
@@ -53,6 +54,9 @@ def _viewer(
         length_s=max((row.start_s + row.length_s for row in every), default=0),
         found=len(found),
         skip=skip,
-        rows=found[skip : skip + PAGE_SIZE],
+        rows=rows,
+        # The bars span only what is shown, so that those of a long call are not all slivers.
+        from_s=min((row.start_s for row in rows), default=0),
+        to_s=max((row.start_s + row.length_s for row in rows), default=0),
         next_token=skip + PAGE_SIZE if skip + PAGE_SIZE < len(found) else None,
     )
