@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process, utils
 
 from dialproof.daemon.bench.corpus import Half, Prompt, prompts
 from dialproof.drivers.audiofile import read_audio
-from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, silence, to_pcm
+from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples, silence, to_pcm, whole_frames
 
 _NEAR_IDENTICAL = 80  # Percent, by the texts.
 _LONGEST_WORD = samples(0.8)
@@ -23,7 +23,7 @@ class Edit:
 
 def _loud_frames(pcm: Pcm) -> np.ndarray:
     """The frames within 20 dB of the loudest."""
-    power = pcm[: len(pcm) // FRAME * FRAME].reshape(-1, FRAME).var(axis=1)
+    power = whole_frames(pcm).var(axis=1)
     return np.flatnonzero(power >= power.max() / 100)
 
 

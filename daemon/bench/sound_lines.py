@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import soxr
 
-from dialproof.ivr.audio.pcm import FRAME, RATE, Pcm, samples, to_pcm
+from dialproof.ivr.audio.pcm import RATE, Pcm, samples, to_pcm, whole_frames
 from dialproof.ivr.errors import TesterError
 
 # How sox is told of each codec. AMR's modes 0 and 7 are 4.75 and 12.2 kbit/s.
@@ -46,7 +46,7 @@ class Line:
         if self.noise_db is not None:
             signal = signal + rng.normal(0, level * 10 ** (-self.noise_db / 20), len(signal))
         played = through(self.codec, to_pcm(signal)) if self.codec else to_pcm(signal)
-        packets = played[: len(played) // FRAME * FRAME].reshape(-1, FRAME).copy()
+        packets = whole_frames(played).copy()
         for lost in np.flatnonzero(rng.random(len(packets) - 1) < self.lost_share) + 1:
             packets[lost] = packets[lost - 1] if self.concealment == "repeated" else 0
         return packets.ravel()

@@ -21,6 +21,7 @@ from dialproof.ivr.metrics.definition import ASSERTIONS, BEHAVIOURS, BUILT_IN
 from dialproof.ivr.ports import LanguageModel, M
 from dialproof.ivr.record.trace import TraceSpan
 from dialproof.ivr.talk.voice import GRACE_S
+from dialproof.ivr.text.languages import base_language
 from dialproof.ivr.text.placeholders import as_words, unfilled
 
 
@@ -58,7 +59,7 @@ def language_of(configuration: Configuration, hours: Hours = "open") -> str:
     flow = configuration.flow_metric(hours)[1].ivr_flow if configuration.flow_metric_id else None
     spoken = configuration.agent.language or configuration.persona.language_code
     language = str(flow.get("language") or "en") if flow else spoken
-    return language.replace("_", "-").partition("-")[0].lower()
+    return base_language(language)
 
 
 def expectations_of(

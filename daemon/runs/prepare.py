@@ -36,10 +36,10 @@ def secret_keys(flow: Flow, paths: Sequence[FlowPath]) -> dict[int, str]:
         secret = read_secret(str(edge.secret))
         # The pattern may ask for a closing key that is no part of the PIN.
         value = next((v for v in (secret, f"{secret}#", f"{secret}*") if edge.accepts(v)), "")
-        if not is_keypad(value) or any(rival.never for rival in menu.rivals(edge, value)):
+        if not is_keypad(value) or any(rival.never for rival in menu.taken_by(edge, value)):
             raise InputError(
                 f"The secret {edge.secret!r} is not keys that take the edge {edge.label!r} "
-                f"from {edge.source!r}. Correct the secret or the pattern."
+                f"from {edge.source!r}, or begins like a never edge. Correct the secret or the pattern."
             )
         keys[id(edge)] = menu.terminated(value)
     return keys

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from dialproof.drivers.line.resample import Resampler
 from dialproof.drivers.line.waiting import Bell, uninterrupted
 from dialproof.drivers.soundcard import portaudio
 from dialproof.drivers.soundcard.devices import Device, Format
-from dialproof.drivers.soundcard.resample import Resampler
 from dialproof.ivr.audio.pcm import RATE, Pcm, seconds
 from dialproof.ivr.errors import LineError
 

@@ -1,7 +1,6 @@
 """Finds the voices on this machine."""
 
 import os
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ from dialproof.drivers.tts.piper import PiperVoice
 from dialproof.ivr.audio.pcm import Pcm
 from dialproof.ivr.errors import EngineError
 from dialproof.ivr.ports import Voice
+from dialproof.ivr.text.languages import base_language
 
 
 class _NoVoice:
@@ -43,14 +43,13 @@ def _voices(speed: float) -> dict[str, tuple[str, Voice]]:
         for model in sorted(models_dir().glob("[!.]*/*.onnx")):
             if model.with_suffix(".onnx.json").is_file():
                 # Piper names each voice file for its language: en_US-ljspeech-medium.onnx.
-                found[model.parent.name] = _bare(model.name), PiperVoice(piper, model, speed)
+                found[model.parent.name] = (
+                    base_language(model.name),
+                    PiperVoice(piper, model, speed),
+                )
     if flite := find_program("flite"):
         found |= {name: ("en", FliteVoice(flite, name, speed=speed)) for name in SPEAKERS}
     return dict(sorted(found.items(), key=lambda item: item[1][0] != "en"))
-
-
-def _bare(language: str) -> str:
-    return re.split("[-_]", language)[0].lower()
 
 
 def voice_names() -> list[str]:
@@ -60,7 +59,7 @@ def voice_names() -> list[str]:
 def voice_named(name: str, language: str, speed: float = 1) -> Voice:
     """A name that no voice here has, such as another tool's, gets the best of its language."""
     voices = _voices(speed)
-    fitting = (voice for spoken, voice in voices.values() if spoken == _bare(language))
+    fitting = (voice for spoken, voice in voices.values() if spoken == base_language(language))
     return voices[name][1] if name in voices else next(fitting, _NoVoice())
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from dialproof.drivers.audiofile import read_audio
-from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, to_pcm
+from dialproof.ivr.audio.pcm import Pcm, samples, to_pcm, whole_frames
 from dialproof.ivr.errors import EngineError, InputError
 
 MAX_CHARACTERS = 10_000
@@ -33,7 +33,7 @@ def spoken_form(text: str) -> str:
 
 def _for_the_line(pcm: Pcm) -> Pcm | None:
     """Trimmed and levelled, or None where there is no speech."""
-    frames = pcm[: len(pcm) // FRAME * FRAME].astype(np.float32).reshape(-1, FRAME)
+    frames = whole_frames(pcm).astype(np.float32)
     rms = np.sqrt(np.mean(frames**2, axis=1))
     if rms.max(initial=0) < _AUDIBLE_RMS:
         return None

@@ -14,6 +14,8 @@ from dialproof.ivr.ports import AgentFault
 from dialproof.ivr.text.placeholders import ABSENT, dig
 
 MAX_MESSAGE_BYTES = 16_000_000
+# A keep-alive need not be JSON, so one unreadable message proves nothing.
+MOST_UNREADABLE = 5
 Socket = aiohttp.ClientWebSocketResponse[Any]
 
 
@@ -55,11 +57,16 @@ async def _ask_address(
 
 async def _until_ready(socket: Socket, settings: SocketSettings) -> list[aiohttp.WSMessage]:
     early: list[aiohttp.WSMessage] = []
-    size = 0
+    size = unreadable = 0
     async for message in socket:
         if message.type is aiohttp.WSMsgType.ERROR:
             break
-        document = read_json(message.data) if isinstance(message.data, str) else None
+        try:
+            document = read_json(message.data) if isinstance(message.data, str) else None
+        except Unreadable:
+            if (unreadable := unreadable + 1) >= MOST_UNREADABLE:
+                raise
+            continue
         if dig(document, settings.message_type_path or "type") == settings.ready_type:
             if settings.needs_session_id and dig(document, "session_id") in (ABSENT, None, ""):
                 raise Unreadable(f"{settings.ready_type} has no session_id")

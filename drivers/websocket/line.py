@@ -16,7 +16,7 @@ from dialproof.drivers.line.outbox import Outbox
 from dialproof.drivers.line.waiting import Bell
 from dialproof.drivers.posting import Unreadable, excerpt, read_json
 from dialproof.drivers.templates import render
-from dialproof.drivers.websocket.connect import Socket, connect
+from dialproof.drivers.websocket.connect import MOST_UNREADABLE, Socket, connect
 from dialproof.drivers.websocket.playout import JITTER, Playout
 from dialproof.drivers.websocket.settings import SocketSettings
 from dialproof.drivers.websocket.wire import Decoder, Encoder, message_of
@@ -28,8 +28,6 @@ from dialproof.ivr.ports import AgentFault, Garbled
 # A socket keeps what comes during a stall of ours. A short one would only be taken for the agent's
 # latency, but after a long one the agent may think that we have finished.
 _SHORT_STALL, _LONG_STALL = samples(0.04), samples(1)
-# A keep-alive need not be JSON, so one unreadable message proves nothing.
-_MOST_UNREADABLE = 5
 _MOST_UNSENT = samples(10) // FRAME
 _CLOSE_S = 2
 # For `dial`, which has the address already.
@@ -215,7 +213,7 @@ class SocketLine:
         except Unreadable as exc:
             self._unreadable += 1
             self.garbage = f"The agent sends garbage. Its last message {exc}."
-            if self._unreadable >= _MOST_UNREADABLE:
+            if self._unreadable >= MOST_UNREADABLE:
                 raise Garbled(self.garbage) from exc
         # Messages that have piled up come with no wait.
         await asyncio.sleep(0)

@@ -6,33 +6,19 @@ import json
 from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 import soundfile
 
 from dialproof.drivers.audiofile import decode_audio
+from dialproof.drivers.line.resample import Resampler
 from dialproof.drivers.posting import Unreadable, excerpt
 from dialproof.drivers.templates import render
 from dialproof.drivers.websocket.settings import SocketSettings, is_bare
-from dialproof.ivr.audio.pcm import RATE, Pcm, silence, to_pcm
+from dialproof.ivr.audio.pcm import RATE, Pcm, join, silence
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.text.placeholders import as_words, dig
 
 _AUDIO = '{"type": "audio_chunk", "data": "{{audio_data}}"}'
-_TAPS_PER_STEP = 16
-
-
-class _LowPass:
-    """For whole multiples of our rate. soxr holds back up to 0.1 s, which would skew latency."""
-
-    def __init__(self, factor: int) -> None:
-        at = np.arange(-_TAPS_PER_STEP * factor, _TAPS_PER_STEP * factor + 1)
-        taps = np.sinc(0.9 * at / factor) * np.blackman(len(at)) if factor > 1 else np.ones(1)
-        self._taps, self._before = taps / taps.sum(), np.zeros(len(taps) - 1)
-
-    def __call__(self, signal: npt.NDArray[Any]) -> npt.NDArray[Any]:
-        whole = np.concatenate([self._before, signal])
-        self._before = whole[len(signal) :]
-        return np.convolve(whole, self._taps, "valid") if len(signal) else signal
+_PART = 4800
 
 
 def message_of(template: str, name: str, data: bytes, **more: str) -> str | bytes:
@@ -44,13 +30,10 @@ def message_of(template: str, name: str, data: bytes, **more: str) -> str | byte
 class Encoder:
     def __init__(self, settings: SocketSettings) -> None:
         self._settings = settings
-        self._factor = (settings.send_sample_rate_hertz or 16000) // RATE
-        self._filter = _LowPass(self._factor)
+        self._resampler = Resampler(RATE, settings.send_sample_rate_hertz or 16000)
 
     def message(self, pcm: Pcm) -> str | bytes:
-        spread = np.zeros(len(pcm) * self._factor)
-        spread[:: self._factor] = pcm * float(self._factor)
-        wide = to_pcm(self._filter(spread))
+        wide = self._resampler.feed(pcm)
         if self._settings.audio_encoding == "ulaw":
             soundfile.write(stream := io.BytesIO(), wide, RATE, "ULAW", format="RAW")
             data = stream.getvalue()
@@ -64,8 +47,7 @@ class Decoder:
 
     def __init__(self, settings: SocketSettings) -> None:
         self._settings = settings
-        self._factor = (settings.receive_sample_rate_hertz or 48000) // RATE
-        self._filter = _LowPass(self._factor)
+        self._resampler = Resampler(settings.receive_sample_rate_hertz or 48000, RATE)
         self._rest = b""
 
     def type_of(self, document: Any) -> Any:
@@ -91,11 +73,9 @@ class Decoder:
                 raise Unreadable("is not a whole MP3") from None
         is_ulaw = self._settings.audio_encoding == "ulaw"
         # A message may end anywhere, even inside a sample.
-        step, data = self._factor * (1 if is_ulaw else 2 * channels), self._rest + data
-        data, self._rest = (
-            data[: len(data) - len(data) % step],
-            data[len(data) - len(data) % step :],
-        )
+        data = self._rest + data
+        whole = len(data) - len(data) % (1 if is_ulaw else 2 * channels)
+        data, self._rest = data[:whole], data[whole:]
         if not data:
             return silence(0)
         if is_ulaw:
@@ -103,4 +83,7 @@ class Decoder:
             wide = soundfile.read(io.BytesIO(data), dtype="int16", **form)[0]
         else:
             wide = np.frombuffer(data, "<i2").reshape(-1, channels).mean(axis=1)
-        return to_pcm(self._filter(wide)[:: self._factor])
+        # In parts, since the filter needs a few hundred times their memory.
+        return join(
+            self._resampler.feed(wide[at : at + _PART]) for at in range(0, len(wide), _PART)
+        )

@@ -69,7 +69,7 @@ class Menu:
     def never_edge_hit(self, edge: Edge) -> Edge | None:
         """A `never` edge that the first keys of this edge's own `value` would take."""
         move = self.move(edge) if edge.value not in (None, edge.input) else None
-        early = self._taken_by(edge, str(edge.value)) if move and move.kind == "keys" else []
+        early = self.taken_by(edge, str(edge.value)) if move and move.kind == "keys" else []
         return next((other for other in early if other.never), None)
 
     def _text(self, edge: Edge) -> str | None:
@@ -85,7 +85,7 @@ class Menu:
         # 0 is left out: it so often rings an operator, whatever the menu says.
         texts = [key * (self._node.dtmf.length or 1) for key in "78654329*1"]
         starts = {literal[0] for literal in self._literals}
-        free = [text for text in texts if not self._taken_by(edge, text)]
+        free = [text for text in texts if not self.taken_by(edge, text)]
         return min(free, key=lambda text: text[0] in starts, default=None)
 
     def _generated(self, edge: Edge) -> str | None:
@@ -98,14 +98,14 @@ class Menu:
                 words += [text] if re.fullmatch(r"\w[\w' ]*", text) else []
             elif self._fits(text) and not begins_with_emergency(text):
                 # A menu may act on the first keys alone, so those should lead nowhere else.
-                early = self._taken_by(edge, text)
+                early = self.taken_by(edge, text)
                 if not early:
                     return text
                 if fallback is None and not any(other.never for other in early):
                     fallback = text
         return fallback or min(words, key=len, default=None)
 
-    def _taken_by(self, edge: Edge, keys: str) -> list[Edge]:
+    def taken_by(self, edge: Edge, keys: str) -> list[Edge]:
         return [other for n in range(len(keys)) for other in self.rivals(edge, keys[: n + 1])]
 
     def _fits(self, keys: str) -> bool:

@@ -9,14 +9,14 @@ from typing import TypeVar
 import numpy as np
 
 from dialproof.ivr.audio.frame import Signal
-from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, seconds
+from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, seconds, whole_frames
 from dialproof.ivr.audio.piece import MARGIN, Piece
 from dialproof.ivr.errors import TesterError
 from dialproof.ivr.grading.blame import GAP
 from dialproof.ivr.ports import AgentFault, Line
 from dialproof.ivr.record.call import Span
 from dialproof.ivr.record.conversation import Turn, aside
-from dialproof.ivr.talk.timing import Speech, audible, speech_of, turns_of
+from dialproof.ivr.talk.timing import Speech, audible, span_of, speech_of, turns_of
 from dialproof.ivr.text.expected import Word
 from dialproof.ivr.walker.call import ENDINGS, Call
 from dialproof.ivr.walker.microphone import is_key_tone
@@ -76,6 +76,11 @@ class Floor:
                 for start, end in ours
             )
         ]
+
+    def wordless_since(self, since: int) -> int:
+        """How much speech has come in which the engine found no word."""
+        pieces = (piece for piece, words in self.words.items() if not words)
+        return sum(end - start for start, end in map(span_of, pieces) if end > since)
 
     async def until_answered(self, *, may_presume: bool) -> None:
         """Some lines show an answer only by speech. To speak first, the rings' end must do."""
@@ -175,8 +180,8 @@ class Floor:
         if span := self.call.sent_since(began):
             self.ours.append(Speech("user", span, aside("keys", keys)))
 
-    async def play(self, pcm: Pcm, speech: list[Speech]) -> None:
-        """A recording, whole. `speech` is what it says, timed from its own start."""
+    async def play(self, pcm: Pcm, speech: list[Speech]) -> bool:
+        """A recording, whose `speech` is timed from its own start. False if it was cut short."""
         call, began = self.call, self.call.now
         has_keys = await call.during(asyncio.to_thread(_holds_key_tones, pcm))
         if has_keys and call.answered_at is None:
@@ -195,6 +200,8 @@ class Floor:
                 for each in speech
                 if at is not None and at + each.span[0] < call.now
             ]
+        last = max((each.span[1] for each in speech), default=audible(pcm)[1])
+        return not call.ending or (at is not None and at + last <= call.ending.start_sample)
 
     def _began_at(self, since: int, pcm: Pcm) -> int | None:
         sent = self.call.sent_since(since)
@@ -202,6 +209,6 @@ class Floor:
 
 
 def _holds_key_tones(pcm: Pcm) -> bool:
-    frames = pcm[: len(pcm) // FRAME * FRAME].reshape(-1, FRAME)
+    frames = whole_frames(pcm)
     tones = [bool(frame.any()) and is_key_tone(frame) for frame in frames]
     return any(one and other for one, other in itertools.pairwise(tones))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, seconds
+from dialproof.ivr.audio.pcm import FRAME, Pcm, samples, seconds, whole_frames
 from dialproof.ivr.audio.piece import MARGIN, Piece
 from dialproof.ivr.record.call import CallRecord, Span
 from dialproof.ivr.record.conversation import Role, Turn
@@ -30,7 +30,7 @@ class Speech:
 
 def audible(pcm: Pcm) -> Span:
     """Where its sound begins and ends."""
-    frames = pcm[: len(pcm) // FRAME * FRAME].reshape(-1, FRAME).std(axis=1)
+    frames = whole_frames(pcm).std(axis=1)
     loud = np.flatnonzero(frames > _AUDIBLE * frames.max(initial=0))
     return (int(loud[0]) * FRAME, int(loud[-1] + 1) * FRAME) if len(loud) else (0, len(pcm))
 
@@ -41,9 +41,8 @@ def span_of(piece: Piece) -> Span:
     return piece.start_sample + min(start, MARGIN), piece.start_sample + end
 
 
-def speech_of(role: Role, piece: Piece, words: Sequence[Word], offset: int = 0) -> Speech:
-    start, end = span_of(piece)
-    return Speech(role, (start + offset, end + offset), " ".join(word.text for word in words))
+def speech_of(role: Role, piece: Piece, words: Sequence[Word]) -> Speech:
+    return Speech(role, span_of(piece), " ".join(word.text for word in words))
 
 
 def turns_of(

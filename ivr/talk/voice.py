@@ -26,6 +26,7 @@ GRACE_S = 30
 _AROUND = samples(0.3)
 _AFTER_IMAGE_S = 5
 _CONFIDENT = 0.5
+_MORE_THAN_A_COUGH = samples(0.5)
 # Menus and agents give up on a silent caller after about five seconds.
 _TOO_SLOW_S = 4.5
 # Endings that lost audio can fake, and those that a slow caller can bring about.
@@ -138,8 +139,7 @@ class Talk:
 
     async def _play(self, playback: Playback) -> EndReason:
         floor, call = self._floor, self._floor.call
-        await floor.play(playback.pcm, playback.speech)
-        if call.ending and call.now < max((s.span[1] for s in floor.ours), default=0) + 1:
+        if not await floor.play(playback.pcm, playback.speech):
             raise AgentFault("The agent hung up while the recording was playing.")
         until = call.now + samples(GRACE_S)
         while call.now < until and not call.ending:
@@ -204,6 +204,9 @@ class Talk:
             self._doubt(f"We took {floor.longest_wait_s:.0f} s to answer")
         elif reason == "SCRIPT_DIVERGED" and heard and statistics.median(heard) < _CONFIDENT:
             record.verdict, record.why = "unsure", f"{why} Our engine made little of it."
+        elif reason == "IDLE_TIMEOUT" and floor.wordless_since(since) > _MORE_THAN_A_COUGH:
+            record.verdict = "unsure"
+            record.why = "The agent made a sound, in which our engine found no words."
 
     def _doubt(self, cause: str) -> None:
         record = self._record

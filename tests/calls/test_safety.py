@@ -10,11 +10,13 @@ import soundfile
 from dialproof.config.folders import data_dir
 from dialproof.daemon.runs.flow_run import Progress
 from dialproof.daemon.runs.junit import junit_xml
+from dialproof.daemon.runs.prepare import secret_keys
 from dialproof.daemon.store.secrets import Suspensions
 from dialproof.drivers.asr.load import load_recogniser
 from dialproof.drivers.modem.trace import Trace
 from dialproof.drivers.sim.options import Faults, Habits
 from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.paths import plan_paths
 from dialproof.ivr.grading.prompt import transcribe
 from support.calls import DEEP, dial, ends, job, says, settings, sound, spliced, system
 from support.cli import dialproof, started
@@ -224,3 +226,11 @@ def test_a_call_ends_at_its_limit_and_the_menu_is_not_blamed():
 def test_a_call_held_back_is_not_run():
     done = dial(DEEP, paths=[0, 0], config=settings(max_calls_per_hour=1))
     assert (done.verdicts, done.run.verdict, len(done.logs)) == (["pass", "not_run"], "not_run", 1)
+
+
+def test_a_secret_that_begins_with_a_never_key_is_refused(monkeypatch):
+    nodes = [says("login", "agent-pass"), ends("main", "vm-goodbye"), ends("paid", "vm-msgsaved")]
+    flow = flow_of(nodes, [SECRET, edge("login", "paid", "0", never=True)])
+    monkeypatch.setenv("DIALPROOF_SECRET_PIN", "012345")
+    with pytest.raises(InputError, match="secret 'pin'"):
+        secret_keys(flow, plan_paths(flow).paths)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import soxr
 
+from dialproof.drivers.line.resample import Resampler
 from dialproof.drivers.soundcard.devices import Format, choose_format, choose_name, lasting_name
 from dialproof.drivers.soundcard.playback import Playback
-from dialproof.drivers.soundcard.resample import Resampler
 from dialproof.ivr.audio.dtmf import KEYS, tones
 from dialproof.ivr.audio.pcm import join
 from dialproof.ivr.errors import LineError

@@ -12,6 +12,7 @@ from dialproof.daemon.service import library
 from dialproof.daemon.store.kinds import AGENTS
 from dialproof.drivers.sim.options import Faults, Habits
 from dialproof.ivr.audio.dtmf import tones
+from dialproof.ivr.audio.pcm import join, samples, silence
 from dialproof.ivr.talk.callers import Move, Script
 from support.agents import canned, closed_port, completion, launch, results_of
 from support.calls import system
@@ -132,6 +133,40 @@ def test_a_recording_is_played_and_transcribed():
     assert result.verdict == "pass", result.record
     assert heard.nodes == ["main", "support"]
     assert spoken(result.record)[1] == ("user", "operator")
+
+
+@pytest.mark.parametrize(("rest", "verdict"), [("Hello?", "fail"), ("", "pass")])
+def test_a_hang_up_in_a_pause_fails_a_recording_that_has_more_to_say(rest, verdict):
+    def case(station):
+        parts = [SPEAKER.speak("Operator."), silence(samples(15))]
+        upload_id = add_sound(station, join([*parts, SPEAKER.speak(rest)] if rest else parts))
+        checks = [{"type": "assistant_contains", "value": "support"}]
+        return {"input_type": "AUDIO", "audio_upload_id": upload_id, "assertions": checks}
+
+    result, _ = call(case, habits=Habits(after_hang_up="busy"))
+    assert ending(result) == (verdict, "AGENT_DISCONNECTED"), result.record
+
+
+class Deaf:
+    """An engine that finds no words in anything."""
+
+    engine = model = "deaf"
+
+    def listen(self, language):
+        return self
+
+    def feed(self, pcm):
+        pass
+
+    def finish(self):
+        return []
+
+
+@in_loop
+async def test_speech_that_our_engine_cannot_read_is_not_called_silence(tmp_path):
+    async with modem_rig(MENU, tmp_path, voice=SPEAKER, lockstep=True) as bench:
+        record = await talk_on(bench, Script([Move("keys", "1")]), Deaf(), lockstep=True)
+    assert (record.verdict, record.conversation.end_reason) == ("unsure", "IDLE_TIMEOUT")
 
 
 @pytest.mark.parametrize("recorded", [False, True])

@@ -116,7 +116,8 @@ async def dialled(*first, then_closes=False, **settings):
         got.append(request.headers)
         await (peer := web.WebSocketResponse()).prepare(request)
         for message in first:
-            await (peer.send_bytes if isinstance(message, bytes) else peer.send_json)(message)
+            send = {bytes: peer.send_bytes, str: peer.send_str, dict: peer.send_json}
+            await send[type(message)](message)
         if then_closes:
             await peer.close()
         async for message in peer:
@@ -150,7 +151,7 @@ async def test_headers_and_the_first_message_are_sent():
         "custom_headers": '{"X-Team": "qa"}',
         "initialization_json": '{"id": "{{simulation_id}}"}',
     }
-    async with dialled({"type": "hello"}, READY, **settings) as (_, got):
+    async with dialled({"type": "hello"}, "ping", READY, **settings) as (_, got):
         await eventually(lambda: len(got) > 1)
     assert (got[0]["X-API-Key"], got[0]["X-Team"]) == ("k", "qa")
     assert json.loads(got[1]) == {"id": 'a "b"'}
@@ -203,6 +204,7 @@ async def test_a_stall_of_ours_is_marked_where_it_was():
         ([], {"handshake_timeout_seconds": 0.3}, AgentFault, "0.3 s"),
         ([], {"then_closes": True}, AgentFault, "closed the socket before it sent session_ready"),
         ([{"type": "session_ready"}], {}, AgentFault, "no session_id"),
+        (["<html>"] * 5, {}, AgentFault, "is not JSON"),
         ([], {"path": "/elsewhere"}, (AgentFault, OurFault), "404"),
         ([READY, *[{"type": "audio_chunk", "data": "?"}] * 5], {}, AgentFault, "no base64 at data"),
     ],

@@ -1,7 +1,8 @@
 """Changes the rate of live audio.
 
 soxr's streams hold back up to 170 ms and release it in bursts. Both ways together, that would
-put our echo beyond the canceller's reach. This filter holds back 3 ms.
+put our echo beyond the canceller's reach, and skew an agent's latency.
+This filter holds back 3 ms.
 """
 
 from math import ceil, gcd
@@ -33,6 +34,8 @@ class Resampler:
         self._phase = 0
 
     def feed(self, audio: npt.ArrayLike) -> Pcm:
+        if self._up == self._down:
+            return to_pcm(np.asarray(audio))
         held = np.concatenate([self._held, np.asarray(audio)])
         used = len(held) - len(self._held)
         places = np.arange(self._phase, used * self._up, self._down)
