@@ -296,7 +296,9 @@ class Placed:
         """The call first, so that no fault in drafting can lose it."""
         db, call_id, call = self._station.db, str(self.call_id), self._call
         audio = keep_audio(self._station, call_id, ended.notes, recording)
-        latencies = latencies_of(entries, recording) if self._agent and recording else {}
+        latencies = {}
+        if self._agent and call and recording:
+            latencies = latencies_of(entries, recording, call.doubtful)
         center.end_call(
             db,
             call_id,

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dialproof.ivr.audio.pcm import samples
 from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.flow.dialogue import Entry
-from dialproof.ivr.record.call import Recording
+from dialproof.ivr.record.call import Recording, Span
 from dialproof.ivr.talk.timing import Speech, audible, span_of, turns_of
 
 # Speech is written down when it is handed to the line, which may play it this much later.
 _QUEUED = samples(0.3)
 
 
-def latencies_of(entries: Sequence[Entry], recording: Recording) -> dict[int, float]:
+def latencies_of(
+    entries: Sequence[Entry], recording: Recording, doubtful: Sequence[Span]
+) -> dict[int, float]:
     """In seconds, by the sample at which the answer's entry starts."""
     is_unread = any(entry.kind == "unread" for entry in entries)
     speech, answers = [], {}
@@ -29,9 +31,8 @@ def latencies_of(entries: Sequence[Entry], recording: Recording) -> dict[int, fl
             speech.append(Speech("user", (start + first, start + last), text))
         elif entry.kind in ("keys", "private"):
             speech.append(Speech("user", (start, end), text))
-    lost = [(entry.start_sample, entry.end_sample) for entry in entries if entry.kind == "lost"]
     return {
         answers[turn.start_sample]: turn.latency_seconds
-        for turn in turns_of(speech, lost)
+        for turn in turns_of(speech, doubtful)
         if turn.latency_seconds is not None
     }

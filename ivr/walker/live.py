@@ -13,8 +13,9 @@ from dialproof.ivr.audio.tones import ToneKind
 from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.dialogue import Entry
+from dialproof.ivr.grading.blame import GAP
 from dialproof.ivr.ports import Line
-from dialproof.ivr.record.call import Recording
+from dialproof.ivr.record.call import Recording, Span
 from dialproof.ivr.record.private import conceal
 from dialproof.ivr.walker.call import ENDINGS, RINGS, Call
 from dialproof.ivr.walker.microphone import Microphone
@@ -106,6 +107,12 @@ class LiveCall:
     @property
     def far_end_ended(self) -> bool:
         return self._call.ending is not None
+
+    @property
+    def doubtful(self) -> list[Span]:
+        """Where we lost audio or ran late, so that no wait can be timed across it."""
+        kinds = (Signal.OVERRUN, Signal.LATE, GAP)
+        return [(e.start_sample, e.end_sample) for e in self._call.events if e.kind in kinds]
 
     def press(self, key: str, *, private: bool) -> None:
         """Raises InputError, saying why the key is not sent."""

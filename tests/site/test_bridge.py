@@ -5,6 +5,7 @@ import functools
 import pytest
 
 from dialproof.daemon.runs.bridge import request_call, take_requests
+from dialproof.daemon.runs.live_latency import latencies_of
 from dialproof.daemon.runs.live_order import Order, call_my_phone
 from dialproof.daemon.runs.simulated import NUMBER
 from dialproof.daemon.service import library
@@ -13,7 +14,10 @@ from dialproof.daemon.store.keys import create_key
 from dialproof.daemon.store.kinds import AGENTS
 from dialproof.drivers.sim.agent_traces import NAMES_THE_CALL, send_spans
 from dialproof.drivers.sim.options import Faults
+from dialproof.ivr.audio.ear import pieces_of
 from dialproof.ivr.errors import InputError
+from dialproof.ivr.flow.dialogue import Entry
+from dialproof.ivr.record.call import Recording
 from support.agents import canned, closed_port
 from support.center import history, over_socket, phone_box, the_end, told
 from support.cli import dialproof
@@ -21,6 +25,7 @@ from support.daemon import settings_file, until
 from support.engines import vosk  # noqa: F401
 from support.sim import edge, end, flow_of, node
 from support.site import Visitor
+from support.uploads import two_sides
 from support.voice import add_socket_agent, voice_agent
 
 pytestmark = pytest.mark.realtime
@@ -70,11 +75,12 @@ def test_another_process_has_a_phone_rung_and_sound_goes_both_ways(vosk, tmp_pat
             span.attributes.get("transcript", "") for span in center.spans_of(station.db, call.id)
         ]
         assert "order" in " ".join(heard)
-        # It takes 0.6 s of quiet as the end of a turn.
-        assert call.latencies and min(call.latencies.values()) > 0.5
+        # A wait that a stall of ours touched is not timed, so a loaded machine may have none.
+        assert call.latencies.keys() <= {e.start_sample for e in entries if e.kind == "heard"}
         visitor = Visitor(daemon.url, station, "viewer")
         page = visitor.get(f"/center/calls/{call.id}").text
-        assert "slowest" in page and f"/center/calls/{call.id}/trace" in page
+        assert ("slowest" in page) == bool(call.latencies)
+        assert f"/center/calls/{call.id}/trace" in page
         assert "stt" in visitor.get(f"/center/calls/{call.id}/trace").text
 
 
@@ -145,6 +151,22 @@ def test_what_must_not_be_dialled_is_not():
         call = over(station, daemon)
         assert "emergency" in call.ending and call.is_fault
         assert not sim.system.calls
+
+
+def test_latency_runs_from_the_end_of_our_sound_to_the_start_of_the_answer():
+    heard, sent = two_sides().T
+    spans = [("heard", piece) for piece in pieces_of(heard)]
+    spans += [("said", piece) for piece in pieces_of(sent)]
+    entries = [
+        Entry(kind=kind, start_sample=piece.start_sample, end_sample=piece.end_sample, text="words")
+        for kind, piece in spans
+    ]
+    asked, answer = entries[-1].end_sample, entries[-2].start_sample
+    # A cough is no turn.
+    entries.append(Entry(kind="said", start_sample=asked + 4000, end_sample=asked + 5000))
+    recording = Recording(heard, sent, heard)
+    assert latencies_of(entries, recording, []) == {answer: pytest.approx(1.5, abs=0.06)}
+    assert latencies_of(entries, recording, [(asked + 800, asked + 800)]) == {}
 
 
 def test_a_request_left_lying_rings_nobody(box):

@@ -57,7 +57,7 @@ def row_of(entry: Entry, is_agent: bool = False) -> Row | None:
     """None for a noise that held no words."""
     kind, at_s = entry.kind, seconds(entry.start_sample)
     text = entry.text or ("•" if kind == "private" else _WITHOUT_WORDS.get(kind))
-    far_end = "Agent" if is_agent else "Line"
+    far_end = "Agent" if is_agent and kind not in ("lost", "ringing") else "Line"
     who = "You" if kind in ("keys", "private", "said") else "" if kind == "note" else far_end
     shown = "key" if kind in ("keys", "private") else kind if entry.text else "sound"
     time = f"{int(at_s) // 60}:{int(at_s) % 60:02}"
