@@ -46,8 +46,6 @@ class Turn(BaseModel):
     tool_calls: list[ToolCall] = []
     # On the first words that answer the caller: how long they took to come.
     latency_seconds: float | None = None
-    # Its words alone, where the content also has keys or an image.
-    spoken: str | None = None
 
 
 class Conversation(BaseModel):

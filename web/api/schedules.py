@@ -61,7 +61,7 @@ def _history(call: Call) -> Json:
 
     def view(run: Run) -> PastRun:
         tested = tested_in(db, run.configuration_id)
-        names = {"test_set_name": tested.test_set, "model_type": tested.model_type}
+        names: Json = {"test_set_name": tested.test_set, "model_type": tested.model_type}
         return PastRun(**dict(run_view(db, run)), id=run.id, **names)
 
     with db.read():
