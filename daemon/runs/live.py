@@ -188,7 +188,8 @@ class Placed:
             call = self._begin(line, replace(tester, tones=()), listener)
             return await self._run(call, NO_NUMBER)
         port = self.ports[-1]
-        number = replace(await self._cleared(str(agent.number), port), call_id=self.call_id)
+        number = await self._cleared(str(agent.number), port)
+        number = replace(number, call_id=str(self.call_id))
         await announce(agent, str(self.call_id), port.settings.own_number)
         return await self._run(self._begin(port.line, tester, listener), number)
 

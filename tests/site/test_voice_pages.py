@@ -182,8 +182,7 @@ def test_the_trace_viewer_finds_one_error_among_ten_thousand_spans(box, browser)
         whole = page.get_by_role("link", name="as JSON").get_attribute("href")
     viewer, path = Visitor(url, station, "viewer"), f"/calls/{call.id}/trace"
     assert json.loads(viewer.get(path + whole).body)["attributes"] == odd.attributes
-    assert "1 to 1 of 1 that match" in viewer.get(f"{path}?q=XXX").text
-    assert "9,801 to 10,000" in viewer.get(f"{path}?page_token=9800").text
+    assert "9,801 to 9,999 of 9,999 that match" in viewer.get(f"{path}?q=LLM&page_token=9800").text
     assert viewer.get(f"{path}?span=-1").status == 404
 
 

@@ -44,7 +44,8 @@ class Attachment(Text):
 
 def take_files(ask: Ask, controls: Iterable[Text]) -> tuple[dict[str, str], list[tuple[str, str]]]:
     """The texts that change, and the faults. Decoding is slow, so call it before any write."""
-    texts, faults = {}, []
+    texts: dict[str, str] = {}
+    faults: list[tuple[str, str]] = []
     for control in controls:
         try:
             texts |= control.taken(ask) if isinstance(control, Attachment) else {}
