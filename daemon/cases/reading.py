@@ -1,14 +1,13 @@
 """From a file that a user brings to test cases. Nothing is stored here."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from dialproof.daemon.cases.columns import COLUMNS, REST, column_name, header_score, tidy
 from dialproof.daemon.cases.drafts import MAX_CASES, Drafts, draft
 from dialproof.daemon.cases.evals import read_suite
+from dialproof.daemon.cases.json_text import read_json
 from dialproof.daemon.store.errors import Invalid
 from dialproof.daemon.store.resources import Json
 from dialproof.drivers.sheets.cells import MAX_TITLE_ROWS, Sheet, Unusable, column_letters
@@ -42,7 +41,7 @@ def read_cases(content: bytes, file_name: str = "") -> Drafts:
 
         sheet = read_xlsx(content, header_score)
     elif file_name.lower().endswith(".json") or _BEGINS_AS_JSON.match(content):
-        return read_suite(_document(content))
+        return read_suite(read_json(decode(content, "UTF-8")))
     else:
         sheet = read_csv(content, header_score)
     if sheet is None:
@@ -51,15 +50,6 @@ def read_cases(content: bytes, file_name: str = "") -> Drafts:
             "Add a row of headings, with input above the test cases."
         )
     return _Table(sheet).read()
-
-
-def _document(content: bytes) -> Any:
-    try:
-        return json.loads(decode(content, "UTF-8"), parse_constant=str)
-    except json.JSONDecodeError as exc:
-        raise InputError(f"It is not JSON: {exc}.") from None
-    except (ValueError, RecursionError):
-        raise InputError("It is nested too deeply, or holds a huge number.") from None
 
 
 class _Table:

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from dialproof.daemon.cases.json_text import read_json
 from dialproof.daemon.store.resources import Json
 from dialproof.drivers.sheets.delimited import decode
 from dialproof.ivr.errors import InputError
@@ -80,12 +81,7 @@ def _from_lines(text: str) -> list[Json]:
 
 
 def _from_json(text: str) -> list[Json]:
-    try:
-        found = json.loads(text, parse_constant=str)
-    except json.JSONDecodeError as exc:
-        raise InputError(f"It is not JSON: {exc}.") from None
-    except (ValueError, RecursionError):
-        raise InputError("It is nested too deeply, or holds a huge number.") from None
+    found = read_json(text)
     # As the API takes it or gives it, or as a chat request holds it.
     for key in ("conversation", "simulation", "transcript", "messages"):
         found = found.get(key, found) if isinstance(found, dict) else found

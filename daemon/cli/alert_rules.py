@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from dialproof.daemon.cli.flags import Data, Flag, comparison
-from dialproof.daemon.cli.resources import Resource, label_of
+from dialproof.daemon.cli.resources import Resource
 from dialproof.daemon.runs.station import Station
+from dialproof.daemon.service.names import label_of
 from dialproof.daemon.store.kinds import AGENTS, ALERT_RULES, METRICS
 from dialproof.ivr.errors import InputError
 

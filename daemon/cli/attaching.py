@@ -6,7 +6,7 @@ from typing import Literal
 
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.errors import NotNow
-from dialproof.daemon.store.uploads import TooLarge, add_upload
+from dialproof.daemon.store.uploads import TooLarge, add_upload, kept_name
 from dialproof.ivr.errors import InputError
 
 Medium = Literal["audio", "image"]
@@ -38,4 +38,4 @@ def attach(station: Station, path: Path, medium: Medium) -> Attached:
         raise
     if not upload.media_type.startswith(medium):
         raise wrong
-    return Attached(upload.id, path.name.encode(errors="replace").decode()[-200:])
+    return Attached(upload.id, kept_name(path.name))

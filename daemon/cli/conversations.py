@@ -23,6 +23,7 @@ from dialproof.daemon.service.conversations import (
 from dialproof.daemon.store.errors import NotNow, parse
 from dialproof.daemon.store.kinds import AGENTS, METRICS
 from dialproof.daemon.store.runs import ACTIVE, get_run
+from dialproof.daemon.store.uploads import kept_name
 from dialproof.ivr.errors import InputError
 
 _FLAGS = (
@@ -73,12 +74,13 @@ def submit(
     """
     if not (transcript or audio):
         raise InputError("Give --transcript, --audio, or both.")
-    name = str(audio or getattr(transcript, "name", "<stdin>"))
-    own_id = Path(name).name.encode(errors="replace").decode()[-200:]
+    own_name = str(getattr(transcript, "name", "<stdin>"))
+    name = str(audio or own_name)
+    own_id = kept_name(Path(name).name)
     data: Data = {"external_conversation_id": None if name == "<stdin>" else own_id}
     if transcript:
         content = transcript.read(transcripts.MAX_BYTES + 1)
-        data["transcript"] = transcripts.read_transcript(content, getattr(transcript, "name", name))
+        data["transcript"] = transcripts.read_transcript(content, own_name)
     with opened(config_file) as station:
         db = station.db
         apply(db, _FLAGS, given, data)

@@ -18,6 +18,7 @@ from dialproof.daemon.store.kinds import Kind
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.parse import MAX_BYTES
 from dialproof.ivr.metrics.definition import Fields
+from dialproof.ivr.text.placeholders import place
 
 Data = dict[str, Any]
 
@@ -90,13 +91,8 @@ def apply(db: Database, flags: Sequence[Flag], given: Mapping[str, Any], data: D
         value = values if flag.multiple else next(iter(values), None)
         changes = flag.field(value) if callable(flag.field) else {flag.field: value}
         for dotted, new in changes.items():
-            *parents, last = dotted.split(".")
-            place = data
-            for parent in parents:
-                if not isinstance(place.get(parent), dict):
-                    place[parent] = {}
-                place = place[parent]
-            place[last] = new
+            holder, key = place(data, dotted)
+            holder[key] = new
 
 
 def assertions(texts: list[str]) -> Data:

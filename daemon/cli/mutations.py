@@ -3,9 +3,9 @@
 import json
 
 from dialproof.daemon.cli.flags import DESCRIPTION, Data, Flag
-from dialproof.daemon.cli.resources import Resource, label_of
+from dialproof.daemon.cli.resources import Resource
 from dialproof.daemon.runs.station import Station
-from dialproof.daemon.service.names import only_one
+from dialproof.daemon.service.names import label_of, only_one
 from dialproof.daemon.store.kinds import AGENTS, MUTATIONS
 from dialproof.daemon.store.resources import number_fields
 

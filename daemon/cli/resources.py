@@ -58,11 +58,6 @@ def newest(found: Iterator[T], most: int) -> list[T]:
     return items
 
 
-def label_of(db: Database, kind: Kind[Any], *ids: str) -> str:
-    found = (kind.find(db, item_id) for item_id in ids)
-    return ", ".join(name_of(item.fields) if item else "(deleted)" for item in found)
-
-
 def document(item: Stored[Any]) -> Data:
     times = {"create_time": item.create_time, "update_time": item.update_time}
     return {"id": item.id, **item.fields.model_dump(mode="json"), **times}

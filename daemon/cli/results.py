@@ -10,11 +10,12 @@ from rich.console import Console
 from dialproof.daemon.cli.display import details_of, label
 from dialproof.daemon.cli.flags import Data
 from dialproof.daemon.cli.plain import plain
-from dialproof.daemon.cli.resources import label_of, say
+from dialproof.daemon.cli.resources import say
 from dialproof.daemon.cli.stored import print_table
 from dialproof.daemon.runs.configuration import load_configuration
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.runs.uploaded import NO_ID, NO_TEST_SET
+from dialproof.daemon.service.names import label_of
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.kinds import AGENTS, TEST_SETS
 from dialproof.daemon.store.runs import (

@@ -1,10 +1,10 @@
 """`dialproof templates`: runs that are set up once, to launch or schedule again and again."""
 
 from dialproof.daemon.cli.flags import DESCRIPTION, TAG, Data, Flag
-from dialproof.daemon.cli.resources import Resource, label_of
+from dialproof.daemon.cli.resources import Resource
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.service.library import default_persona
-from dialproof.daemon.service.names import only_one
+from dialproof.daemon.service.names import label_of, only_one
 from dialproof.daemon.store.kinds import (
     AGENTS,
     METRICS,

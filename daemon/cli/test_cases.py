@@ -3,9 +3,9 @@
 from dialproof.daemon.cli.attaching import Attached
 from dialproof.daemon.cli.flags import DESCRIPTION, TAG, Data, Flag, assertions
 from dialproof.daemon.cli.options import pairs
-from dialproof.daemon.cli.resources import Resource, label_of
+from dialproof.daemon.cli.resources import Resource
 from dialproof.daemon.runs.station import Station
-from dialproof.daemon.service.names import only_one
+from dialproof.daemon.service.names import label_of, only_one
 from dialproof.daemon.service.scripts import read_turn, turn_text
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.kinds import TEST_CASES, TEST_SETS, Stored

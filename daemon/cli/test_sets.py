@@ -2,7 +2,8 @@
 
 from dialproof.daemon.cli.case_files import export, generate, import_file
 from dialproof.daemon.cli.flags import DESCRIPTION, TAG, Flag
-from dialproof.daemon.cli.resources import Resource, label_of
+from dialproof.daemon.cli.resources import Resource
+from dialproof.daemon.service.names import label_of
 from dialproof.daemon.store.database import Database
 from dialproof.daemon.store.kinds import METRICS, TEST_CASES, TEST_SETS, Stored
 from dialproof.daemon.store.listing import count_resources

@@ -39,7 +39,8 @@ def secret_keys(flow: Flow, paths: Sequence[FlowPath]) -> dict[int, str]:
         if not is_keypad(value) or any(rival.never for rival in menu.taken_by(edge, value)):
             raise InputError(
                 f"The secret {edge.secret!r} is not keys that take the edge {edge.label!r} "
-                f"from {edge.source!r}, or begins like a never edge. Correct the secret or the pattern."
+                f"from {edge.source!r}, or begins like a never edge. "
+                "Correct the secret or the pattern."
             )
         keys[id(edge)] = menu.terminated(value)
     return keys

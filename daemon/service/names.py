@@ -26,6 +26,11 @@ def name_of(fields: Fields) -> str:
     return str(getattr(fields, name_field(type(fields))))
 
 
+def label_of(db: Database, kind: Kind[Any], *ids: str) -> str:
+    found = (kind.find(db, item_id) for item_id in ids)
+    return ", ".join(name_of(item.fields) if item else "(deleted)" for item in found)
+
+
 def noun_of(kind: Kind[Any]) -> str:
     return kind.name.replace("scheduled_run", "schedule").removeprefix("run_").replace("_", " ")
 

@@ -39,6 +39,11 @@ def new_upload_id() -> str:
     return f"upl_{new_id(26)}"
 
 
+def kept_name(name: str) -> str:
+    """A file's name as the store can hold it, whatever bytes it had."""
+    return name.encode(errors="replace").decode()[-200:]
+
+
 def add_upload(db: Database, stream: IO[bytes], name: str, upload_id: str = "") -> Upload:
     """An image is kept as it is. Sound is kept without loss, at a phone line's 8 kHz."""
     head, size = stream.read(12), stream.seek(0, io.SEEK_END)

@@ -25,6 +25,16 @@ def dig(value: Any, path: str) -> Any:
     return value
 
 
+def place(data: dict[str, Any], path: str) -> tuple[dict[str, Any], str]:
+    """The object that holds a dotted field, made if need be, and the field's key in it."""
+    *parents, last = path.split(".")
+    for key in parents:
+        if not isinstance(data.get(key), dict):
+            data[key] = {}
+        data = data[key]
+    return data, last
+
+
 def as_words(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 

@@ -229,7 +229,7 @@ def test_a_call_held_back_is_not_run():
 
 
 def test_a_secret_that_begins_with_a_never_key_is_refused(monkeypatch):
-    nodes = [says("login", "agent-pass"), ends("main", "vm-goodbye"), ends("paid", "vm-msgsaved")]
+    nodes = [says("login", "agent-pass"), ends("main", "vm-msgsaved"), ends("paid", "vm-msgsaved")]
     flow = flow_of(nodes, [SECRET, edge("login", "paid", "0", never=True)])
     monkeypatch.setenv("DIALPROOF_SECRET_PIN", "012345")
     with pytest.raises(InputError, match="secret 'pin'"):

@@ -322,14 +322,15 @@ def test_alerts_are_listed_and_snoozed():
                 alert_id = raise_alert(station, fault)
                 if number < 26:
                     close_alert(station, alert_id, "recovered", "Mended")
-        page = Page(visitor.post(f"/setup/alerts/{alert_id}/snooze", hours=4))
+        visitor.post(f"/alerts/{alert_id}/snooze", hours=4)
+        page = Page(visitor.get("/setup/alerts"))
         assert get_alert(station.db, alert_id).is_snoozed and "Snoozed until" in page.text
         assert page.text.count("Fault 26.") == 1 and "Fault 0." not in page.text
         assert "<script>alert" not in page.html and "a-token" not in page.html
         assert "The program true" in page.text
         assert "Fault 0." in visitor.get("/setup/alerts?skip=25").text
         assert visitor.get("/setup/alerts?skip=" + "9" * 30).status == 200
-        visitor.post(f"/setup/alerts/{alert_id}/snooze", hours=0)
+        visitor.post(f"/alerts/{alert_id}/snooze", hours=0)
         assert not get_alert(station.db, alert_id).is_snoozed
         rule = {"condition.comparison_operator": "gt", "condition.target_float": "3"}
         page = submit(visitor, "/setup/alerts/new", rule, display_name="Slow", metric_id=LATENCY)

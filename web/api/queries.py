@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field
 
+from dialproof.daemon.store.filter import quoted
 from dialproof.daemon.store.listing import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Page, Query
 from dialproof.web.api.table import many
 
@@ -23,7 +24,7 @@ class Listing(BaseModel):
 
     def query(self) -> Query:
         text = self.filter
-        if terms := [f'{name}="{_escaped(value)}"' for name, value in self.equalities()]:
+        if terms := [f"{name}={quoted(value)}" for name, value in self.equalities()]:
             text = " AND ".join([f"({text})", *terms] if text.strip() else terms)
         return Query(text, self.order_by, self.page_size, self.page_token)
 
@@ -33,10 +34,6 @@ class TaggedListing(Listing):
 
     def equalities(self) -> list[tuple[str, str]]:
         return [("tag", tag) for tag in self.tag_filters]
-
-
-def _escaped(value: str) -> str:
-    return value.replace("\\", "\\\\").replace('"', '\\"')
 
 
 def page_of(name: str, page: Page[T], view: Callable[[T], object]) -> dict[str, Any]:

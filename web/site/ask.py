@@ -1,8 +1,10 @@
 """One request to the site, read whole, and the ways to answer it."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -74,6 +76,11 @@ class Ask:
         except ValueError:
             return "/"
 
+    def number(self, name: str = "page_token") -> int:
+        """A place in a list. What is no number leads to the first page."""
+        text = self.query.get(name, "")
+        return int(text) if re.fullmatch(r"[0-9]{1,15}", text) else 0
+
     def page(self, template: str, /, *, status: int = 200, **values: Any) -> web.Response:
         # A live update must not use up a notice that the next page is to show.
         is_update = "X-Live" in self.request.headers
@@ -98,6 +105,17 @@ class Ask:
             text += "…" * (len(whole) > _NOTICE_BYTES)
             response.set_cookie(_NOTICE_COOKIE, quote(text), httponly=True, samesite="Strict")
         return response
+
+
+def sound(path: Path) -> web.FileResponse:
+    return web.FileResponse(path, headers={"Content-Type": "audio/wav"})
+
+
+def download(body: bytes, media_type: str, name: str) -> web.Response:
+    """`name` goes in a header, so it may hold only our own words and ids."""
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    charset = "utf-8" if media_type.startswith("text/") else None
+    return web.Response(body=body, content_type=media_type, charset=charset, headers=headers)
 
 
 def own_path(path: str) -> str:

@@ -11,7 +11,7 @@ from typing import IO
 from aiohttp import BodyPartReader, web
 from aiohttp.http import HttpProcessingError
 
-from dialproof.daemon.store.uploads import MAX_BYTES
+from dialproof.daemon.store.uploads import MAX_BYTES, kept_name
 from dialproof.ivr.errors import InputError, TesterError
 
 _MAX_FILES = 2
@@ -74,5 +74,4 @@ class Posted:
             raise
         except OSError as exc:
             raise TesterError(f"The file cannot be kept: {exc.strerror}. Check the disk.") from exc
-        name = str(part.filename).encode(errors="replace").decode()[-200:]
-        self.files[part.name or ""] = File(name, spool)
+        self.files[part.name or ""] = File(kept_name(str(part.filename)), spool)

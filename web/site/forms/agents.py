@@ -7,6 +7,7 @@ from typing import Any
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.kinds import AGENTS, METRICS, MUTATIONS, TEST_SETS
 from dialproof.daemon.store.resources import CHAT, PHONE, SOCKET, number_fields
+from dialproof.ivr.text.placeholders import place
 from dialproof.web.site.forms.chat import CHAT_ADDRESS, CHAT_API
 from dialproof.web.site.forms.common import DESCRIPTION, NAME, TAGS, flows, stored, zone
 from dialproof.web.site.forms.controls import (
@@ -23,7 +24,6 @@ from dialproof.web.site.forms.controls import (
     Text,
     bury,
     dig,
-    place,
 )
 from dialproof.web.site.forms.form import Form, Section
 from dialproof.web.site.forms.voice import SOCKET_ADDRESS, SOCKET_SECTIONS, TRACES

@@ -89,10 +89,5 @@ def in_words(condition: Condition) -> str:
     return f"{(_FOR_NUMBERS | _FOR_WORDS)[operator]} {target}"
 
 
-def names(station: Station, kind: Kind[Any], *ids: str) -> str:
-    found = (kind.find(station.db, item_id) for item_id in ids)
-    return ", ".join(name_of(item.fields) if item else "(deleted)" for item in found)
-
-
 def link(address: str, text: str) -> Markup:
     return Markup('<a href="{}">{}</a>').format(address, text)

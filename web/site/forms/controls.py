@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 from dialproof.daemon.runs.station import Station
-from dialproof.ivr.text.placeholders import as_words
+from dialproof.ivr.text.placeholders import as_words, place
 
 # A resource's fields, as JSON.
 Data = dict[str, Any]
@@ -22,16 +22,6 @@ def dig(data: Data, path: str) -> Any:
     for key in path.split("."):
         value = value.get(key) if isinstance(value, dict) else None
     return value
-
-
-def place(data: Data, path: str) -> tuple[Data, str]:
-    """The object that holds a dotted field, made if need be, and the field's key in it."""
-    *parents, last = path.split(".")
-    for key in parents:
-        if not isinstance(data.get(key), dict):
-            data[key] = {}
-        data = data[key]
-    return data, last
 
 
 def bury(data: Data, path: str, value: object) -> None:

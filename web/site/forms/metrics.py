@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from dialproof.daemon.runs.station import Station
+from dialproof.daemon.service.names import label_of
 from dialproof.daemon.store.errors import Invalid
 from dialproof.daemon.store.graphs import GRAPHS, check_graph, is_numeric
 from dialproof.daemon.store.kinds import AGENTS, ALERT_RULES, METRICS, TEST_SETS, Stored
@@ -28,7 +29,6 @@ from dialproof.web.site.forms.common import (
     condition,
     in_words,
     link,
-    names,
     stored,
 )
 from dialproof.web.site.forms.controls import (
@@ -289,10 +289,11 @@ RULE = Form(
     ],
     {
         "Alerts if": lambda station, rule: (
-            f"{names(station, METRICS, rule.fields.metric_id)} is {in_words(rule.fields.condition)}"
+            f"{label_of(station.db, METRICS, rule.fields.metric_id)} "
+            f"is {in_words(rule.fields.condition)}"
         ),
         "Phone system": lambda station, rule: (
-            names(station, AGENTS, rule.fields.agent_id) if rule.fields.agent_id else "All"
+            label_of(station.db, AGENTS, rule.fields.agent_id) if rule.fields.agent_id else "All"
         ),
         "State": lambda _, rule: "On" if rule.fields.enabled else "Off",
     },

@@ -10,11 +10,12 @@ from markupsafe import Markup
 
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.scheduler.state import state_of
+from dialproof.daemon.service.names import label_of
 from dialproof.daemon.store.errors import Invalid
 from dialproof.daemon.store.kinds import SCHEDULES, TEMPLATES, Stored
 from dialproof.daemon.store.schedules import Schedule
 from dialproof.daemon.store.times import CLOCK, WEEKDAYS, tidy
-from dialproof.web.site.forms.common import NAME, names, stored, zone
+from dialproof.web.site.forms.common import NAME, stored, zone
 from dialproof.web.site.forms.controls import Check, Choice, Choices, Data, Number, Text
 from dialproof.web.site.forms.form import Form, Section
 from dialproof.web.site.render import when
@@ -147,7 +148,9 @@ SCHEDULE = Form(
         "When": lambda _, item: (
             f"{_in_words(item.fields.schedule_expression)}, {item.fields.schedule_timezone}"
         ),
-        "Template": lambda station, item: names(station, TEMPLATES, item.fields.run_template_id),
+        "Template": lambda station, item: label_of(
+            station.db, TEMPLATES, item.fields.run_template_id
+        ),
     },
     start={"schedule_expression": "cron(0 6 * * ? *)"},
     aside=("setup_schedule.html", state_of),

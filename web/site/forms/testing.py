@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.service import library
+from dialproof.daemon.service.names import label_of
 from dialproof.daemon.service.scripts import (
     assertion_text,
     misfit,
@@ -26,7 +27,7 @@ from dialproof.daemon.store.listing import count_resources
 from dialproof.daemon.store.resources import ScriptTurn, Severity, TestCase
 from dialproof.ivr.metrics.assertion import Assertion
 from dialproof.web.site.forms.attachments import Attachment
-from dialproof.web.site.forms.common import DESCRIPTION, NAME, TAGS, flows, names, stored
+from dialproof.web.site.forms.common import DESCRIPTION, NAME, TAGS, flows, stored
 from dialproof.web.site.forms.controls import (
     Check,
     Choice,
@@ -105,7 +106,10 @@ _SEVERITIES: Options = [(None, "Not set"), *((s, s.capitalize()) for s in get_ar
 
 def _mutations(station: Station) -> Options:
     return [
-        (item.id, f"{names(station, AGENTS, item.fields.agent_id)}: {item.fields.display_name}")
+        (
+            item.id,
+            f"{label_of(station.db, AGENTS, item.fields.agent_id)}: {item.fields.display_name}",
+        )
         for item in MUTATIONS.all(station.db)
     ]
 
@@ -289,8 +293,10 @@ TEMPLATE = Form(
         ),
     ],
     {
-        "Phone systems": lambda station, item: names(station, AGENTS, *item.fields.agent_ids),
-        "Test sets": lambda station, item: names(station, TEST_SETS, *item.fields.test_set_ids),
+        "Phone systems": lambda station, item: label_of(station.db, AGENTS, *item.fields.agent_ids),
+        "Test sets": lambda station, item: label_of(
+            station.db, TEST_SETS, *item.fields.test_set_ids
+        ),
     },
     complete=_with_persona,
 )

@@ -1,7 +1,6 @@
 """One call: its walk and its sound, and what an operator does about them."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from aiohttp import web
 
@@ -18,7 +17,7 @@ from dialproof.daemon.store.runs import counted_attempt, get_run, get_simulation
 from dialproof.daemon.store.spans import spans_of
 from dialproof.daemon.store.status import read_status
 from dialproof.ivr.record.trace import tool_calls_in
-from dialproof.web.site.ask import Ask, errors_of
+from dialproof.web.site.ask import Ask, errors_of, sound
 from dialproof.web.site.call_view import chosen_take, heard_in, source_of, view_of
 from dialproof.web.site.routes import Routes
 
@@ -80,10 +79,6 @@ def approved_audio(ask: Ask) -> web.FileResponse:
     if take and (path := take.approved.get(int(ask.match["step"]))):
         return sound(path)
     raise NotFound("This prompt has no approved recording.")
-
-
-def sound(path: Path) -> web.FileResponse:
-    return web.FileResponse(path, headers={"Content-Type": "audio/wav"})
 
 
 @routes.post("/calls/{id}/resimulate")

@@ -13,7 +13,7 @@ from dialproof.daemon.runs.expectations import language_model
 from dialproof.daemon.store.errors import Invalid, NotFound, parse
 from dialproof.daemon.store.kinds import AGENTS, TEST_SETS
 from dialproof.ivr.errors import DialproofError, InputError
-from dialproof.web.site.ask import Ask, errors_of
+from dialproof.web.site.ask import Ask, download, errors_of
 from dialproof.web.site.forms.common import stored
 from dialproof.web.site.forms.controls import Lines, Pairs
 from dialproof.web.site.render import counted, render
@@ -54,9 +54,7 @@ def _export(ask: Ask) -> web.Response:
         raise NotFound("A test set is exported as csv, xlsx or json.")
     form = cast(writing.Format, ask.match["form"])
     body = writing.export(ask.db, ask.match["id"], form)
-    # The set was found, so its id is one of ours and safe in a header.
-    headers = {"Content-Disposition": f'attachment; filename="cases-{ask.match["id"]}.{form}"'}
-    return web.Response(body=body, content_type=writing.MEDIA_TYPES[form], headers=headers)
+    return download(body, writing.MEDIA_TYPES[form], f"cases-{ask.match['id']}.{form}")
 
 
 @routes.get("/setup/generate", "operator")

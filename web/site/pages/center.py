@@ -10,7 +10,7 @@ from dialproof.daemon.store.errors import NotFound, NotNow
 from dialproof.daemon.store.kinds import AGENTS
 from dialproof.ivr.flow.outline import outline
 from dialproof.ivr.record.trace import tool_calls_in
-from dialproof.web.site.ask import Ask
+from dialproof.web.site.ask import Ask, sound
 from dialproof.web.site.pages.center_line import converse, row_of
 from dialproof.web.site.routes import Routes
 
@@ -35,9 +35,7 @@ def voice(ask: Ask) -> web.Response:
 
 
 def _phone(ask: Ask, template: str, **values: Any) -> web.Response:
-    token = ask.query.get("page_token", "")
-    is_token = token.isascii() and token.isdigit() and len(token) < 18
-    calls, next_token = center.list_calls(ask.db, int(token) if is_token else None)
+    calls, next_token = center.list_calls(ask.db, ask.number() or None)
     return ask.page(
         template,
         lines=[line.name for line in ask.station.settings.lines],
@@ -90,7 +88,7 @@ def recording(ask: Ask) -> web.FileResponse:
     audio = center.get_call(ask.db, ask.match["id"]).audio
     if not audio or not (path := ask.station.data_dir / audio).exists():
         raise NotFound("The recording is no longer kept.")
-    return web.FileResponse(path, headers={"Content-Type": "audio/wav"})
+    return sound(path)
 
 
 @routes.post("/center/calls/{id}/delete")

@@ -11,7 +11,6 @@ from dialproof.daemon.store.reviews import reviews_of
 from dialproof.daemon.store.runs import Run, get_run
 from dialproof.ivr.errors import InputError
 from dialproof.web.site.ask import Ask
-from dialproof.web.site.pages.runs import skipped
 from dialproof.web.site.routes import Routes
 
 routes = Routes()
@@ -42,7 +41,7 @@ def compare(ask: Ask) -> web.Response:
 
 
 def _sides(ask: Ask, before: Run, after: Run) -> dict[str, Any]:
-    comparison, skip = compare_runs(ask.db, before.id, after.id), skipped(ask)
+    comparison, skip = compare_runs(ask.db, before.id, after.id), ask.number()
     end = skip + CALLS_TO_A_PAGE
     cases = comparison.cases[skip:end]
     shown = (side.simulation_id for case in cases for side in (case.before, case.after) if side)

@@ -17,7 +17,7 @@ from dialproof.daemon.store.resources import TestSet
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.parse import MAX_BYTES
 from dialproof.ivr.metrics.definition import IVR_FLOW_ADHERENCE, Metric
-from dialproof.web.site.ask import Ask
+from dialproof.web.site.ask import Ask, sound
 from dialproof.web.site.routes import Routes
 
 routes = Routes()
@@ -146,7 +146,7 @@ def _update_set(ask: Ask) -> web.Response:
 def _play(ask: Ask) -> web.FileResponse:
     for prompt in approvals.approved_of(ask.station, flows.get_flow(ask.db, ask.match["id"]).id):
         if prompt.audio.name == ask.match["name"]:
-            return web.FileResponse(prompt.audio, headers={"Content-Type": "audio/wav"})
+            return sound(prompt.audio)
     raise NotFound("There is no such recording. It was withdrawn, or its prompt has changed.")
 
 

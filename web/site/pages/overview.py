@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from aiohttp import web
 
 from dialproof.daemon.runs.uploaded import NO_ID
+from dialproof.daemon.service.names import label_of
 from dialproof.daemon.store import series
 from dialproof.daemon.store.errors import parse
 from dialproof.daemon.store.graphs import GRAPHS, Graph, Scope
 from dialproof.daemon.store.kinds import AGENTS, METRICS, TEST_SETS
 from dialproof.daemon.store.reviews import reviews_of
 from dialproof.web.site.ask import Ask
-from dialproof.web.site.forms.common import names
 from dialproof.web.site.forms.metrics import AGGREGATES, MEASURES, PERIODS, SCOPE
 from dialproof.web.site.pages.setup import offered
 from dialproof.web.site.render import percent
@@ -66,15 +66,15 @@ class Chart:
 def _chart(ask: Ask, graph: Graph, now: datetime) -> Chart:
     unit, what = "s" if graph.measure == "response_seconds" else "%", MEASURES.get(graph.measure)
     if graph.metric_id:
-        what = names(ask.station, METRICS, graph.metric_id)
+        what = label_of(ask.db, METRICS, graph.metric_id)
         metric = METRICS.find(ask.db, graph.metric_id)
         is_time = metric and (metric.fields.metadata_field_key or "").endswith("_seconds")
         unit = "%" if metric and metric.fields.is_flow else "s" if is_time else ""
     about = [
         what,
         None if graph.measure == "pass_rate" else AGGREGATES[graph.aggregate].lower(),
-        graph.agent_id and names(ask.station, AGENTS, graph.agent_id),
-        graph.test_set_id and names(ask.station, TEST_SETS, graph.test_set_id),
+        graph.agent_id and label_of(ask.db, AGENTS, graph.agent_id),
+        graph.test_set_id and label_of(ask.db, TEST_SETS, graph.test_set_id),
         graph.tag and f"tag {graph.tag}",
         PERIODS[graph.period].lower(),
     ]

@@ -1,7 +1,5 @@
 """The queue of calls that wait for a person."""
 
-import re
-
 from aiohttp import web
 
 from dialproof.daemon.service.call_results import Reader
@@ -13,18 +11,12 @@ PAGE_SIZE = 50
 routes = Routes()
 
 
-def page_number(ask: Ask) -> int | None:
-    """A `page_token` that is no number leads to the first page."""
-    token = ask.query.get("page_token", "")
-    return int(token) if re.fullmatch(r"[0-9]{1,15}", token) else None
-
-
 @routes.get("/review")
 def queue(ask: Ask) -> web.Response:
     db, reader, done = ask.db, Reader(ask.station), ask.query.get("show") == "resolved"
     with db.read():
         found, following = reviews.review_page(
-            db, done=done, size=PAGE_SIZE, before=page_number(ask)
+            db, done=done, size=PAGE_SIZE, before=ask.number() or None
         )
         systems = [reader.tested(simulation).agent.display_name for simulation in found]
         return ask.page(

@@ -50,7 +50,7 @@ def list_runs(ask: Ask) -> web.Response:
 
 @routes.get("/runs/{id}")
 def show_run(ask: Ask) -> web.Response:
-    skip = skipped(ask)
+    skip = ask.number()
     page = run_page(ask.db, ask.match["id"], skip)
     lines = ask.daemon.worker.lines()
     return ask.page(
@@ -60,12 +60,6 @@ def show_run(ask: Ask) -> web.Response:
         next_token=skip + CALLS_TO_A_PAGE if page.has_more else None,
         lines={line.simulation_id: line for line in lines},
     )
-
-
-def skipped(ask: Ask) -> int:
-    """For lists whose `page_token` is the number of rows that come before the page."""
-    token = ask.query.get("page_token", "")
-    return int(token) if token.isdecimal() and len(token) < 10 else 0
 
 
 @routes.post("/runs/{id}/cancel")

@@ -1,27 +1,24 @@
 """Open and past alerts, threshold rules, and the channels that the settings name."""
 
-from datetime import timedelta
 from urllib.parse import urlsplit
 
 from aiohttp import web
 
 from dialproof.config.alerts import Command, Email, Syslog, Webhook
-from dialproof.daemon.alerts.book import list_alerts, snooze
-from dialproof.daemon.store.errors import Invalid
+from dialproof.daemon.alerts.book import list_alerts
 from dialproof.web.site.ask import Ask
 from dialproof.web.site.forms.metrics import RULE
 from dialproof.web.site.pages.setup import table_of
+from dialproof.web.site.pages.status import SNOOZES
 from dialproof.web.site.routes import Routes
 
 routes = Routes()
-_SNOOZES = {"1": "1 hour", "4": "4 hours", "24": "1 day", "168": "1 week", "720": "30 days"}
 _PAGE = 25
 
 
 @routes.get("/setup/alerts")
 def alerts(ask: Ask) -> web.Response:
-    text = ask.query.get("skip", "")
-    skip = int(text) if text.isdecimal() and len(text) < 10 else 0
+    skip = ask.number("skip")
     past = list_alerts(ask.db, closed_only=True, limit=_PAGE + 1, offset=skip)
     return ask.page(
         "setup_alerts.html",
@@ -29,19 +26,10 @@ def alerts(ask: Ask) -> web.Response:
         past=past[:_PAGE],
         newer=max(skip - _PAGE, 0) if skip else None,
         older=skip + _PAGE if len(past) > _PAGE else None,
-        snoozes=_SNOOZES,
+        snoozes=SNOOZES,
         rules=table_of(ask, RULE),
         channels=[(c, _destination(c)) for c in ask.station.settings.alerts.channels],
     )
-
-
-@routes.post("/setup/alerts/{id}/snooze")
-def snooze_alert(ask: Ask) -> web.Response:
-    if (hours := ask.form.get("hours", "")) not in ("0", *_SNOOZES):
-        raise Invalid(("hours", "Choose how long to snooze."))
-    snooze(ask.db, ask.match["id"], timedelta(hours=int(hours)))
-    notice = f"Snoozed for {_SNOOZES[hours]}." if int(hours) else "The snooze is ended."
-    return ask.redirect("/setup/alerts", notice)
 
 
 def _destination(channel: Email | Webhook | Syslog | Command) -> str:

@@ -12,10 +12,8 @@ from dialproof.daemon.store import shares
 from dialproof.daemon.store.errors import Invalid, NotNow
 from dialproof.daemon.store.run_calls import call_in_run, failures_first, place_of
 from dialproof.daemon.store.runs import get_run
-from dialproof.web.site.ask import Ask, errors_of
+from dialproof.web.site.ask import Ask, download, errors_of, sound
 from dialproof.web.site.call_view import chosen_take, heard_in, source_of, view_of
-from dialproof.web.site.pages.calls import sound
-from dialproof.web.site.pages.review import page_number
 from dialproof.web.site.render import render
 from dialproof.web.site.report import MAX_CALLS, POLICY, report_html
 from dialproof.web.site.routes import Routes
@@ -80,17 +78,14 @@ def _report(ask: Ask) -> web.Response:
         calls = [reader.call(found) for found in failures_first(db, run.id, MAX_CALLS)]
         result = reader.run(run)
     name = f"dialproof-{run.create_time[:10]}-{run.id}.html"
-    headers = {
-        "Content-Disposition": f'attachment; filename="{name}"',
-        "Content-Security-Policy": POLICY,
-    }
-    body = report_html(result, calls)
-    return web.Response(body=body, content_type="text/html", charset="utf-8", headers=headers)
+    response = download(report_html(result, calls), "text/html", name)
+    response.headers["Content-Security-Policy"] = POLICY
+    return response
 
 
 @routes.get("/shared/{token}", "anyone")
 def shared_run(ask: Ask) -> web.Response:
-    db, reader, skip = ask.db, Reader(ask.station, is_public=True), page_number(ask) or 0
+    db, reader, skip = ask.db, Reader(ask.station, is_public=True), ask.number()
     with db.read():
         share = shares.open_share(db, ask.match["token"])
         run = reader.run(get_run(db, share.run_id))

@@ -12,23 +12,23 @@ from dialproof.web.site.ask import Ask
 from dialproof.web.site.routes import Routes
 
 # By their hours.
-_SNOOZES = {"1": "1 hour", "4": "4 hours", "24": "1 day", "168": "1 week"}
+SNOOZES = {"1": "1 hour", "4": "4 hours", "24": "1 day", "168": "1 week", "720": "30 days"}
 routes = Routes()
 
 
 @routes.get("/")
 def status(ask: Ask) -> web.Response:
     board = board_of(ask.station)
-    return ask.page("status.html", board=board, snoozes=_SNOOZES, now=datetime.now(UTC))
+    return ask.page("status.html", board=board, snoozes=SNOOZES, now=datetime.now(UTC))
 
 
 @routes.post("/alerts/{id}/snooze")
 def snooze_alert(ask: Ask) -> web.Response:
-    if (hours := ask.form.get("hours", "")) not in (*_SNOOZES, "0"):
-        raise Invalid(("Snooze", f"Choose one of {', '.join(_SNOOZES.values())}."))
+    if (hours := ask.form.get("hours", "")) not in (*SNOOZES, "0"):
+        raise Invalid(("Snooze", f"Choose one of {', '.join(SNOOZES.values())}."))
     alert = snooze(ask.db, ask.match["id"], timedelta(hours=int(hours)))
-    done = f"is snoozed for {_SNOOZES[hours]}" if hours in _SNOOZES else "is no longer snoozed"
-    return ask.redirect("/", f"{alert.title}: the alert {done}.")
+    done = f"is snoozed for {SNOOZES[hours]}" if hours in SNOOZES else "is no longer snoozed"
+    return ask.redirect(ask.back, f"{alert.title}: the alert {done}.")
 
 
 @routes.post("/secrets/reset")

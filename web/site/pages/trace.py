@@ -11,7 +11,6 @@ from dialproof.daemon.store.runs import get_simulation
 from dialproof.daemon.store.spans import spans_of
 from dialproof.ivr.record.trace import TraceSpan
 from dialproof.web.site.ask import Ask
-from dialproof.web.site.pages.runs import skipped
 from dialproof.web.site.routes import Routes
 
 PAGE_SIZE = 200
@@ -39,7 +38,7 @@ def _viewer(
         if whole := next((span for n, span in enumerate(spans) if str(n) == named), None):
             return ask.json(whole)
         raise NotFound("This call has no such span.")
-    every, text, skip = waterfall(spans), ask.query.get("q", "").strip(), skipped(ask)
+    every, text, skip = waterfall(spans), ask.query.get("q", "").strip(), ask.number()
     failed = [row for row in every if row.span.error is not None]
     found = failed if "errors" in ask.query else every
     found = [row for row in found if row.holds(text)] if text else found
