@@ -14,7 +14,7 @@ from dialproof.daemon.runs.station import Station
 from dialproof.drivers.sim.agent_server import serving
 from dialproof.drivers.sim.voice_agent import Answer, Senses
 from dialproof.drivers.tts.choose import voice_named
-from dialproof.drivers.websocket.line import NO_NUMBER, SocketLine
+from dialproof.drivers.websocket.line import SocketLine
 from dialproof.drivers.websocket.settings import SocketSettings
 from dialproof.ivr.errors import TesterError
 from dialproof.ivr.record.call import CallRecord
@@ -93,7 +93,7 @@ def _call(url: str, model: str, voice_name: str) -> CallRecord:
         line = SocketLine(url, SocketSettings(), {}, {})
         talk = Talk(line, tester, Speaker(voice), part)
         try:
-            await talk.run(line.dial(NO_NUMBER))
+            await talk.run(line.dial())
         finally:
             await line.hang_up()
         return (await talk.finish())[0]

@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from dialproof.daemon.runs.gate import Gate
 from dialproof.daemon.runs.pool import Port
 from dialproof.daemon.store.secrets import Suspensions
-from dialproof.drivers.websocket.line import NO_NUMBER
+from dialproof.drivers.websocket.menu_line import MenuLine
 from dialproof.ivr.flow.paths import Path
-from dialproof.ivr.ports import Line
 from dialproof.ivr.record.call import CallRecord, Recording
 from dialproof.ivr.walker.tester import Tester
 from dialproof.ivr.walker.walk import Walk, blank_record
@@ -27,7 +26,7 @@ def not_dialled(path: Path | None, why: str, *, is_fault: bool) -> CallRecord:
 class Socket:
     """In a port's place. It dials no number, so no dialling rule applies."""
 
-    line: Line
+    line: MenuLine
     fault: str | None = None
 
 
@@ -68,10 +67,11 @@ class Dialler:
         note_use = self.suspensions.note_use
         walk = Walk(port.line, path, self.tester, on_node, note_use, may_type_ahead=may_type_ahead)
         try:
-            number = (
-                self.gate.clear(self.number, port.settings) if isinstance(port, Port) else NO_NUMBER
-            )
-            outcome = await walk.run(replace(number, call_id=self.call_id))
+            if isinstance(port, Port):
+                number = self.gate.clear(self.number, port.settings)
+                outcome = await walk.run(port.line.dial(replace(number, call_id=self.call_id)))
+            else:
+                outcome = await walk.run(port.line.dial())
         finally:
             for name in {name.lower() for name in path.secrets} - walk.rejected:
                 self.suspensions.clear_use(name)

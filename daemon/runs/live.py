@@ -5,6 +5,7 @@ import functools
 import json
 import logging
 import sqlite3
+from collections.abc import Awaitable
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -26,7 +27,7 @@ from dialproof.daemon.store.center import StoredDraft
 from dialproof.daemon.store.errors import NotNow
 from dialproof.daemon.store.resources import Agent
 from dialproof.drivers.line.waiting import uninterrupted
-from dialproof.drivers.websocket.line import NO_NUMBER, SocketLine
+from dialproof.drivers.websocket.line import SocketLine
 from dialproof.ivr.audio.pcm import Pcm, seconds
 from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.dialling.number import read_number
@@ -159,7 +160,8 @@ class Placed:
                 if agent:
                     return await self._reach(agent, tester, caller)
                 number = await self._cleared(order.number, ports[0])
-                return await self._run(self._begin(ports[0].line, tester, caller), number)
+                call = self._begin(ports[0].line, tester, caller)
+                return await self._run(call, call.line.dial(number))
             finally:
                 self.ports = []
 
@@ -170,7 +172,7 @@ class Placed:
         person = self._live(self.ports[0].line, deaf, Ear(self._heed, self._pass_on))
         to_person = Ear(self._caller.entry, person.speak)
         reach_agent = functools.partial(self._reach, agent, tester, to_person)
-        return await bridge(person, self._run(person, number), reach_agent)
+        return await bridge(person, self._run(person, person.line.dial(number)), reach_agent)
 
     def _heed(self, entry: Entry) -> None:
         """Of the person's own line, only what it cannot do is told."""
@@ -186,12 +188,12 @@ class Placed:
             line = await asyncio.to_thread(socket_to, agent, values)
             # A socket has no exchange, whose tones would end the call.
             call = self._begin(line, replace(tester, tones=()), listener)
-            return await self._run(call, NO_NUMBER)
+            return await self._run(call, line.dial())
         port = self.ports[-1]
         number = await self._cleared(str(agent.number), port)
         number = replace(number, call_id=str(self.call_id))
         await announce(agent, str(self.call_id), port.settings.own_number)
-        return await self._run(self._begin(port.line, tester, listener), number)
+        return await self._run(self._begin(port.line, tester, listener), port.line.dial(number))
 
     async def _cleared(self, number: str, port: Port) -> Cleared:
         # The rules may have been reloaded during the wait.
@@ -208,10 +210,10 @@ class Placed:
         self._call = self._live(line, tester, listener)
         return self._call
 
-    async def _run(self, call: LiveCall, number: Cleared) -> str:
+    async def _run(self, call: LiveCall, dialling: Awaitable[None]) -> str:
         line = call.line
         try:
-            return await call.run(number)
+            return await call.run(dialling)
         except AgentFault as exc:
             return str(exc)
         except LineError as exc:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import functools
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,11 +22,10 @@ from dialproof.drivers.line.waiting import uninterrupted
 from dialproof.drivers.posting import blamed, blaming, post
 from dialproof.drivers.templates import filled_headers, header_pairs
 from dialproof.drivers.tts.choose import voice_named
-from dialproof.drivers.websocket.line import NO_NUMBER, SocketLine
+from dialproof.drivers.websocket.line import SocketLine
 from dialproof.drivers.websocket.menu_line import MenuLine
 from dialproof.ivr.audio import ambience
 from dialproof.ivr.audio.pcm import Pcm
-from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.errors import EngineError, TesterError
 from dialproof.ivr.ports import AgentFault, Line
 from dialproof.ivr.record.call import CallRecord, Recording
@@ -95,7 +94,7 @@ class VoiceCall:
             line = await asyncio.to_thread(socket_to, agent, values, speaker.background)
             part = replace(part, image=await asyncio.to_thread(self._image, line))
             talk = Talk(line, replace(tester, tones=()), replace(speaker, background=None), part)
-            await _hold(talk, line, NO_NUMBER)
+            await _hold(talk, line, line.dial())
             record, recording = await talk.finish()
             _explain_silence(record, line)
             return record, recording
@@ -105,7 +104,8 @@ class VoiceCall:
                 return not_dialled(None, f"Not dialled: {why}.", is_fault=False), None
             await announce(agent, self.job.simulation_id, port.settings.own_number)
             talk = Talk(port.line, replace(tester, lockstep=self.lockstep), speaker, part)
-            await _hold(talk, port.line, replace(number, call_id=self.job.simulation_id))
+            number = replace(number, call_id=self.job.simulation_id)
+            await _hold(talk, port.line, port.line.dial(number))
             if talk.line_fault:
                 port.fault = talk.line_fault
         return await talk.finish()
@@ -161,9 +161,9 @@ def _explain_silence(record: CallRecord, line: SocketLine) -> None:
         record.notes.append(line.hint)
 
 
-async def _hold(talk: Talk, line: Line, number: Cleared) -> None:
+async def _hold(talk: Talk, line: Line, dialling: Awaitable[None]) -> None:
     try:
-        await talk.run(line.dial(number))
+        await talk.run(dialling)
     except BaseException:
         talk.cancel()
         raise

@@ -30,8 +30,6 @@ from dialproof.ivr.ports import AgentFault, Garbled
 _SHORT_STALL, _LONG_STALL = samples(0.04), samples(1)
 _MOST_UNSENT = samples(10) // FRAME
 _CLOSE_S = 2
-# For `dial`, which has the address already.
-NO_NUMBER = Cleared("0")
 
 
 class SocketLine:
@@ -68,7 +66,8 @@ class SocketLine:
     async def open(self) -> None:
         """The socket is the call, so there is nothing to claim before it."""
 
-    async def dial(self, number: Cleared) -> None:
+    async def dial(self, number: Cleared | None = None) -> None:
+        """A socket has its address already, and needs no number."""
         session = await self._cleanup.enter_async_context(aiohttp.ClientSession())
         socket, early = await connect(
             session, self._url, self._settings, self._values, self._secrets

@@ -25,10 +25,10 @@ class MenuLine:
     async def open(self) -> None:
         """The socket is the call, so there is nothing to claim before it."""
 
-    async def dial(self, number: Cleared) -> None:
+    async def dial(self, number: Cleared | None = None) -> None:
         self._socket, self.fault, self._ending = self._new_socket(), None, Signal.HANGUP
         try:
-            await self._socket.dial(number)
+            await self._socket.dial()
         except AgentFault as exc:
             self.fault, self._ending = str(exc), Signal.NO_ANSWER
 

@@ -10,7 +10,6 @@ from dialproof.ivr.audio.frame import Frame, Signal
 from dialproof.ivr.audio.pcm import FRAME, Pcm, join, samples
 from dialproof.ivr.audio.piece import Piece
 from dialproof.ivr.audio.tones import ToneKind
-from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.errors import InputError
 from dialproof.ivr.flow.dialogue import Entry
 from dialproof.ivr.grading.blame import GAP
@@ -130,10 +129,10 @@ class LiveCall:
         if not self._is_half_duplex:
             self._microphone.feed(pcm)
 
-    async def run(self, number: Cleared) -> str:
+    async def run(self, dialling: Awaitable[None]) -> str:
         """Until the call ends, and says how it did. The caller hangs up, whatever happens."""
         call, timing = self._call, self._tester.timing
-        await self.line.dial(number)
+        await dialling
         while not call.ending:
             # A key in hand may take a few seconds more.
             if call.now >= samples(max(timing.max_call_s - 3, timing.max_call_s / 2)):

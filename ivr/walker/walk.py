@@ -3,11 +3,10 @@
 import asyncio
 import contextlib
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 
 from dialproof.ivr.audio.pcm import samples, seconds
 from dialproof.ivr.audio.piece import MARGIN
-from dialproof.ivr.dialling.cleared import Cleared
 from dialproof.ivr.errors import LineError, TesterError
 from dialproof.ivr.flow.inputs import Move
 from dialproof.ivr.flow.paths import Path
@@ -62,11 +61,11 @@ class Walk:
         """Secrets that were sent and not seen to be accepted, however the call ended."""
         return rejected_secrets(self._record, self._turns)
 
-    async def run(self, number: Cleared) -> Outcome:
+    async def run(self, dialling: Awaitable[None]) -> Outcome:
         try:
             try:
                 with self._our_fault():
-                    await self._line.dial(number)
+                    await dialling
                     await self._walk()
             finally:
                 await self._hang_up()

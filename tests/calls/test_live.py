@@ -59,7 +59,8 @@ class Person:
         await line.open()
         try:
             with contextlib.suppress(HungUp):
-                self.ending = await self.call.run(Gate(config, data_dir()).clear(NUMBER, None))
+                number = Gate(config, data_dir()).clear(NUMBER, None)
+                self.ending = await self.call.run(line.dial(number))
         finally:
             await line.close()
         self.entries, self.recording = await self.call.finish()

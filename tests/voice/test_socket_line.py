@@ -12,7 +12,7 @@ import pytest
 import soundfile
 from aiohttp import web
 
-from dialproof.drivers.websocket.line import NO_NUMBER, SocketLine
+from dialproof.drivers.websocket.line import SocketLine
 from dialproof.drivers.websocket.playout import Playout
 from dialproof.drivers.websocket.settings import SocketSettings
 from dialproof.drivers.websocket.wire import Decoder, Encoder
@@ -137,7 +137,7 @@ async def dialled(*first, then_closes=False, **settings):
     settings = SocketSettings(http_url=f"http://{host}/session", **settings)
     line = SocketLine(f"ws://{host}{path}", settings, {"simulation_id": 'a "b"'}, {})
     try:
-        await line.dial(NO_NUMBER)
+        await line.dial()
         yield line, got
     finally:
         await line.hang_up()
