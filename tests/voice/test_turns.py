@@ -17,8 +17,9 @@ def span(start, end):
     return samples(start), samples(end)
 
 
-def measured(agent, caller, until=0):
+def measured(agent, caller, until=0, answered=None):
     record = CallRecord(path=[], inputs=[], walk=[], verdict="pass")
+    record.measurements.answer_seconds = answered
     record.sounds = [span(*each) for each in agent]
     measure_timing(record, [span(*each) for each in caller], samples(until))
     found = record.measurements
@@ -41,6 +42,13 @@ def measured(agent, caller, until=0):
 )
 def test_interruptions_talk_over_and_dead_air(agent, caller, wanted):
     assert measured(agent, caller) == wanted
+
+
+def test_dead_air_counts_from_the_answer_where_there_was_one():
+    assert measured([(7, 9)], [], answered=2)[2] == 5
+    assert measured([], [], until=10, answered=2)[2] == 8
+    assert measured([(9, 10)], [(6, 8)], answered=2)[2] == 0
+    assert measured([(7, 9)], [])[2] == 0
 
 
 def test_an_answer_that_never_comes_is_dead_air():
