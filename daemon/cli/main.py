@@ -1,5 +1,6 @@
 """The `dialproof` command, and the one place where errors become exit codes."""
 
+import io
 import os
 import sys
 
@@ -61,6 +62,9 @@ def cli() -> None:
 def main() -> None:
     # Our matrices are small, so numpy's own threads only spin: they double a call's CPU time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Another locale's encoding cannot hold all that a phone system may say.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         sys.exit(cli(prog_name="dialproof", standalone_mode=False))
     except click.ClickException as exc:

@@ -77,7 +77,8 @@ def _created(station: Station, metric: Stored[Metric], given: Data) -> str | Non
 
 def _generated(station: Station, test_set: Stored[TestSet]) -> str:
     name, count = test_set.fields.display_name, len(TEST_CASES.all(station.db, test_set.id))
-    text = f"Generated the test set {name!r} ({test_set.id}), with {count} test cases."
+    cases = f"{count} test case{'s' * (count != 1)}"
+    text = f"Generated the test set {name!r} ({test_set.id}), with {cases}."
     left = len(test_set.fields.test_set_metadata["not_verified"])
     return text + f" {left} edges or nodes are left out: see `dialproof flow paths`." * bool(left)
 

@@ -81,7 +81,8 @@ def launch(
             waiting.check_daemon(station, will_wait=wait)
             runs = launch_runs(station, launches, stored.id if stored else None)
         for run in runs:
-            say(f"Queued run {run.id}, of {sum(run.statuses.values())} calls.", err=as_json)
+            count = sum(run.statuses.values())
+            say(f"Queued run {run.id}, of {count} call{'s' * (count != 1)}.", err=as_json)
         waiting.conclude(station, runs, wait=wait, as_json=as_json)
 
 

@@ -106,7 +106,10 @@ def _check_image(station: Station, agent: Agent, case: TestCase) -> None:
         raise InputError("It has an image, so it must run against a WebSocket voice agent.")
     sockets = (each.fields for each in AGENTS.all(station.db) if each.fields.is_socket)
     if not any(case.test_set_id in each.test_set_ids for each in sockets):
-        raise InputError("It has an image, so its test set must be attached to a WebSocket agent.")
+        raise InputError(
+            "It has an image, so its test set must be attached to a WebSocket agent. "
+            "Add it to that agent's test sets."
+        )
     if not holds(agent.metadata.send_media_template, "media_data"):
         raise InputError(
             "It has an image, so the agent needs a send_media_template with {{media_data}}."

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import shlex
 
@@ -198,3 +199,11 @@ def test_every_help_has_an_example_that_parses(name):
         example = shlex.split(command.help.split("Example: ")[1])
         assert example[:3] == ["dialproof", name, verb]
         command.make_context(verb, example[3:])
+
+
+def test_any_text_is_printed_in_a_locale_that_cannot_hold_it(sh):
+    sh('test-sets create "Меню “1”"')
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    listed = dialproof("test-sets", "list", env=os.environ | plain, encoding="utf-8")
+    assert (listed.returncode, listed.stderr) == (0, "")
+    assert "Меню “1”" in listed.stdout
