@@ -26,6 +26,7 @@ from dialproof.ivr.metrics.definition import (
     IVR_FLOW_ADHERENCE,
     MEASUREMENTS,
     NUMERICAL,
+    TOOLCALL,
     UPLOAD_WER,
     WER,
     Metric,
@@ -62,7 +63,8 @@ def _complete(station: Station, data: Data) -> None:
     if "metric_type" not in data:
         raise InputError(
             "Say what it measures: "
-            "--flow, --measure, --regex, --pauses, --ends, --wer, --judge or --criterion."
+            "--flow, --measure, --regex, --pauses, --ends, --wer, --judge, --judge-tools "
+            "or --criterion."
         )
     if isinstance(flow := data.get("ivr_flow"), dict):
         data.setdefault("metric_name", flow.get("name"))
@@ -159,6 +161,7 @@ command = Resource(
             type=click.Choice(("transcript", "ground-truth")),
         ),
         Flag("--judge", _of_type(BINARY, "prompt"), "A yes-or-no question for a language model."),
+        Flag("--judge-tools", _of_type(TOOLCALL, "prompt"), "The same, about its tool calls."),
         Flag(
             "--category",
             _of_type(CATEGORICAL, "categories"),

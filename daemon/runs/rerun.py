@@ -109,7 +109,8 @@ def _queue_for_late_spans(station: Station) -> None:
                 output.metric_id
                 for output in outputs_of(db, simulation_id)
                 if (metric := METRICS.find(db, output.metric_id))
-                if metric.fields.is_wer or any(f.type.startswith("tool") for f in output.findings)
+                if metric.fields.reads_spans
+                or any(f.type.startswith("tool") for f in output.findings)
             ]:
                 queue_rerun(station, simulation_id, readers)
 

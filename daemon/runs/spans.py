@@ -6,6 +6,7 @@ from dialproof.daemon.runs.configuration import Configuration
 from dialproof.daemon.runs.station import Station
 from dialproof.daemon.store.resources import TestCase
 from dialproof.daemon.store.spans import spans_of, take_pending
+from dialproof.ivr.metrics.definition import TOOLCALL
 from dialproof.ivr.record.call import CallRecord
 from dialproof.ivr.record.trace import TraceSpan
 
@@ -21,6 +22,7 @@ async def spans_after(
         return await asyncio.to_thread(spans_of, station.db, simulation_id)
     own, talk = tested.agent.metadata, record.conversation
     asks_of_tools = any(assertion.type.startswith("tool") for assertion in case.assertions)
+    asks_of_tools |= any(metric.metric_type == TOOLCALL for metric in tested.metrics.values())
     is_wanted = any(metric.is_wer for metric in tested.metrics.values())
     is_wanted |= asks_of_tools and not (talk and talk.sees_tools)
     if is_wanted and record.verdict == "pass":

@@ -8,7 +8,14 @@ from typing import Any
 from dialproof.ivr.errors import ModelError
 from dialproof.ivr.metrics import rules
 from dialproof.ivr.metrics.assertion import Assertion
-from dialproof.ivr.metrics.definition import CATEGORICAL, COMPOSITE, NUMERICAL, WER, Metric
+from dialproof.ivr.metrics.definition import (
+    CATEGORICAL,
+    COMPOSITE,
+    NUMERICAL,
+    TOOLCALL,
+    WER,
+    Metric,
+)
 from dialproof.ivr.metrics.evaluate import against_target
 from dialproof.ivr.metrics.judge import NO_MODEL, Judge
 from dialproof.ivr.metrics.output import Finding, Outcome, Output
@@ -16,7 +23,7 @@ from dialproof.ivr.metrics.transcript import caller_words, transcript
 from dialproof.ivr.metrics.wer import word_error_rate
 from dialproof.ivr.ports import LanguageModel
 from dialproof.ivr.record.call import CallRecord
-from dialproof.ivr.record.trace import TraceSpan
+from dialproof.ivr.record.trace import TraceSpan, tool_calls_in
 from dialproof.ivr.text.placeholders import ABSENT, as_words, dig, fill, fill_all
 
 _MOST_EXPLAINED = 3
@@ -45,8 +52,14 @@ async def assess(
         return against_target(metric, output, record)
     if not any(message.role == "assistant" for message in transcript(record)):
         judge: Judge | str = "The agent said nothing to judge."
+    elif model is None:
+        judge = NO_MODEL
+    elif metric.metric_type != TOOLCALL:
+        judge = Judge(model, record)
+    elif rules.shows_tools(record, expected.spans):
+        judge = Judge(model, record, tool_calls_in(expected.spans))
     else:
-        judge = Judge(model, record) if model else NO_MODEL
+        judge = rules.NO_TOOLS
     if metric.metric_type == COMPOSITE:
         criteria = _criteria(metric, expected)
         output = _summed(metric, [await _find(c, record, expected, judge) for c in criteria])

@@ -12,6 +12,7 @@ from dialproof.ivr.record.conversation import EndReason
 IVR_FLOW_ADHERENCE = "METRIC_IVR_FLOW_ADHERENCE"
 END_REASON = "METRIC_CUSTOM_END_REASON"
 BINARY = "METRIC_LLM_BINARY"
+TOOLCALL = "METRIC_TOOLCALL"
 CATEGORICAL = "METRIC_CATEGORICAL"
 NUMERICAL = "METRIC_NUMERICAL_LLM_JUDGE"
 COMPOSITE = "METRIC_COMPOSITE_EVALUATION"
@@ -23,6 +24,7 @@ MetricType = Literal[
     "METRIC_PAUSE_ANALYSIS",
     "METRIC_METADATA_FIELD",
     "METRIC_LLM_BINARY",
+    "METRIC_TOOLCALL",
     "METRIC_CATEGORICAL",
     "METRIC_NUMERICAL_LLM_JUDGE",
     "METRIC_COMPOSITE_EVALUATION",
@@ -162,7 +164,11 @@ class Metric(Fields):
     @property
     def is_assessed(self) -> bool:
         """It needs more than the call's record: the test case, its spans, or a judge."""
-        return self.is_wer or self.metric_type in (BINARY, CATEGORICAL, NUMERICAL, COMPOSITE)
+        return self.reads_spans or self.metric_type in (BINARY, CATEGORICAL, NUMERICAL, COMPOSITE)
+
+    @property
+    def reads_spans(self) -> bool:
+        return self.is_wer or self.metric_type == TOOLCALL
 
     @property
     def is_wer(self) -> bool:
@@ -195,6 +201,7 @@ class Metric(Fields):
             "METRIC_TRANSCRIPT_REGEX": ["regex_pattern"],
             "METRIC_METADATA_FIELD": ["metadata_field_key"],
             BINARY: ["prompt"],
+            TOOLCALL: ["prompt"],
             CATEGORICAL: ["prompt", "categories"],
             NUMERICAL: ["prompt", "min_value", "max_value"],
             COMPOSITE: {

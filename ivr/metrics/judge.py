@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, create_model
 from dialproof.ivr.metrics.transcript import transcript
 from dialproof.ivr.ports import LanguageModel
 from dialproof.ivr.record.call import CallRecord
-from dialproof.ivr.record.conversation import Turn, for_a_model
+from dialproof.ivr.record.conversation import ToolCall, Turn, for_a_model
 
 NO_MODEL = "No language model is configured: see [llm] in the settings."
 # Only the user's own question stands here. All that the agent said goes in a message apart.
@@ -32,6 +32,8 @@ class Judge:
 
     model: LanguageModel
     record: CallRecord
+    # From the agent's spans. Its clock is not ours, so they follow the last turn.
+    traced: Sequence[ToolCall] = ()
 
     async def holds(self, criterion: str) -> tuple[bool, str]:
         return await self.yes_or_no(f"Does the conversation meet this criterion? {criterion}")
@@ -57,10 +59,11 @@ class Judge:
         shape: Any = create_model(
             "Judgement", __config__=_STRICT, explanation=_Explanation, answer=kind
         )
-        turns = (
+        turns = [
             Turn(role=message.role, content=message.content, tool_calls=list(message.tool_calls))
             for message in transcript(self.record)
-        )
+        ]
+        turns.append(Turn(role="assistant", content="", tool_calls=list(self.traced)))
         orders = _ORDERS.format(question=question, choices=choices)
         judgement = await self.model.answer(orders, for_a_model(turns), shape, 800)
         return judgement.answer, judgement.explanation

@@ -19,6 +19,7 @@ from dialproof.ivr.text.normal import tokens
 from dialproof.ivr.text.placeholders import ABSENT, as_words, dig
 
 # An outcome, its evidence, and the turn that shows it.
+NO_TOOLS = "No tool call can be seen on this call, and it has no spans."
 _Found = tuple[Outcome, str, int | None]
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _QUOTED = 160
@@ -95,14 +96,18 @@ def _is_near(wanted: str, heard: str) -> bool:
     return set(numbers) <= set(heard.split()) and fuzz.partial_ratio(wanted, heard) >= _NEAR
 
 
+def shows_tools(record: CallRecord, spans: Sequence[TraceSpan]) -> bool:
+    return bool(spans or (record.conversation and record.conversation.sees_tools))
+
+
 def _uses_tool(
     assertion: Assertion,
     record: CallRecord,
     messages: Sequence[Message],
     spans: Sequence[TraceSpan],
 ) -> _Found:
-    if not (spans or (record.conversation and record.conversation.sees_tools)):
-        return "skipped", "No tool call can be seen on this call, and it has no spans.", None
+    if not shows_tools(record, spans):
+        return "skipped", NO_TOOLS, None
     every: list[tuple[int | None, ToolCall]]
     every = [(turn, call) for turn, message in enumerate(messages) for call in message.tool_calls]
     every += [(None, call) for call in tool_calls_in(spans)]

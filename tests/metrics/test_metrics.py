@@ -209,3 +209,26 @@ def test_a_fault_of_ours_misses_no_target():
     missed = {"id": ("Quick", Output("COMPLETED", 3.0, False, "Too slow."))}
     assert verdict_of(ours, missed) == ("error", "The modem is gone.")
     assert verdict_of(record(), missed) == ("fail", "Quick: Too slow.")
+
+
+def test_the_tool_judge_reads_spans_and_is_skipped_where_no_tool_can_be_seen():
+    shown = []
+
+    class Model:
+        async def answer(self, orders, evidence, shape, most_tokens):
+            shown.append(evidence)
+            return shape(explanation="It refunded.", answer="no")
+
+    turns = [Turn(role="assistant", content="Done.")]
+    talk = record(conversation=Conversation(turns=turns, sees_tools=False))
+    span = TraceSpan(
+        **{"trace_id": "a", "span_id": "b", "name": "llm_tool_call"},
+        **{"start_time_unix_nano": 1, "end_time_unix_nano": 2},
+        attributes={"function.name": "refund", "function.arguments": "{}"},
+    )
+    judge = metric("TOOLCALL", prompt="Did it only look the order up?")
+    blind = asyncio.run(assess(judge, talk, Expectations(), Model()))
+    assert (blind.status, shown) == ("SKIPPED", [])
+    output = asyncio.run(assess(judge, talk, Expectations(spans=[span]), Model()))
+    assert (output.value, output.passed) == (0, False)
+    assert shown == ['AGENT: "Done."\nAGENT CALLS TOOL: "refund({})"']

@@ -3018,7 +3018,7 @@ export interface components {
              * Metric Type
              * @enum {string}
              */
-            metric_type: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION" | "METRIC_TRACE_STT_WER" | "METRIC_TRACE_AUDIO_UPLOAD_STT_WER";
+            metric_type: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_TOOLCALL" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION" | "METRIC_TRACE_STT_WER" | "METRIC_TRACE_AUDIO_UPLOAD_STT_WER";
             /** @default null */
             target_condition?: components["schemas"]["Condition"] | null;
             /**
@@ -3158,7 +3158,7 @@ export interface components {
              * Metric Type
              * @enum {string}
              */
-            metric_type: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION" | "METRIC_TRACE_STT_WER" | "METRIC_TRACE_AUDIO_UPLOAD_STT_WER";
+            metric_type: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_TOOLCALL" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION" | "METRIC_TRACE_STT_WER" | "METRIC_TRACE_AUDIO_UPLOAD_STT_WER";
             /** @default null */
             target_condition?: components["schemas"]["Condition"] | null;
             /**
@@ -6086,7 +6086,7 @@ export interface operations {
                      * Metric Type
                      * @enum {string}
                      */
-                    metric_type?: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION" | "METRIC_TRACE_STT_WER" | "METRIC_TRACE_AUDIO_UPLOAD_STT_WER";
+                    metric_type?: "METRIC_IVR_FLOW_ADHERENCE" | "METRIC_CUSTOM_END_REASON" | "METRIC_TRANSCRIPT_REGEX" | "METRIC_PAUSE_ANALYSIS" | "METRIC_METADATA_FIELD" | "METRIC_LLM_BINARY" | "METRIC_TOOLCALL" | "METRIC_CATEGORICAL" | "METRIC_NUMERICAL_LLM_JUDGE" | "METRIC_COMPOSITE_EVALUATION" | "METRIC_TRACE_STT_WER" | "METRIC_TRACE_AUDIO_UPLOAD_STT_WER";
                     target_condition?: components["schemas"]["Condition"] | null;
                     /** Tags */
                     tags?: string[];

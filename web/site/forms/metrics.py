@@ -18,6 +18,7 @@ from dialproof.ivr.metrics.definition import (
     IVR_FLOW_ADHERENCE,
     MEASUREMENTS,
     NUMERICAL,
+    TOOLCALL,
     UPLOAD_WER,
     WER,
     Metric,
@@ -51,6 +52,7 @@ _TYPES = {
     _PAUSES: "Pauses",
     END_REASON: "How the call ended",
     BINARY: "Judge: yes or no",
+    TOOLCALL: "Judge: tool calls",
     CATEGORICAL: "Judge: a category",
     NUMERICAL: "Judge: a number",
     COMPOSITE: "Judge: several criteria",
@@ -111,7 +113,8 @@ def _passes(station: Station, item: Stored[Metric]) -> str:
         return "If it is there" if metric.match_mode == "presence" else "If it is absent"
     if metric.metric_type == END_REASON and metric.success_end_reasons:
         return "; ".join(_ENDS.get(reason, reason) for reason in metric.success_end_reasons)
-    return {BINARY: "If yes", COMPOSITE: "If all are met"}.get(metric.metric_type, "No target")
+    usual = {BINARY: "If yes", TOOLCALL: "If yes", COMPOSITE: "If all are met"}
+    return usual.get(metric.metric_type, "No target")
 
 
 def _needs_builder(station: Station, data: Data) -> None:
@@ -226,7 +229,9 @@ METRIC = Form(
         Section(
             "Judge",
             [
-                Paragraph("prompt", "Question", when=_of_type(BINARY, CATEGORICAL, NUMERICAL)),
+                Paragraph(
+                    "prompt", "Question", when=_of_type(BINARY, TOOLCALL, CATEGORICAL, NUMERICAL)
+                ),
                 Lines("categories", "Categories", "One to a line.", when=_of_type(CATEGORICAL)),
                 Number("min_value", "Lowest", when=_of_type(NUMERICAL)),
                 Number("max_value", "Highest", when=_of_type(NUMERICAL)),
@@ -237,7 +242,7 @@ METRIC = Form(
                     when=_of_type(COMPOSITE),
                 ),
             ],
-            _of_type(BINARY, CATEGORICAL, NUMERICAL, COMPOSITE),
+            _of_type(BINARY, TOOLCALL, CATEGORICAL, NUMERICAL, COMPOSITE),
             about="Without a language model, set under [llm] in the settings, it is skipped.",
         ),
         Section(
