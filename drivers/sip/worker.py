@@ -163,8 +163,9 @@ class Worker:
     async def _hang_up(self, _: Message) -> None:
         """Waits for the far end to agree, or the next call could find this one in its way."""
         call, self._call = self._call, None
-        for task in self._jobs:
-            task.cancel()
+        # Until each has ended: on Python 3.11 a command of the stack can swallow a cancellation.
+        while running := [task for task in self._jobs if task.cancel()]:
+            await asyncio.wait(running, timeout=_TICK_S)
         if not call:
             return
         with contextlib.suppress(StaleHandleError):

@@ -128,4 +128,5 @@ async def _end(process: Process) -> None:
         with contextlib.suppress(ProcessLookupError):
             os.kill(process.pid, signal.SIGKILL)
     with contextlib.suppress(TimeoutError):  # A process inside a wedged driver cannot die.
-        await asyncio.wait_for(process.communicate(), _EXIT_S)
+        async with asyncio.timeout(_EXIT_S):
+            await process.communicate()

@@ -122,7 +122,8 @@ class SocketLine:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(socket.close(), _CLOSE_S)
+            async with asyncio.timeout(_CLOSE_S):
+                await socket.close()
 
     def _note_fault(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled() and task.exception():
