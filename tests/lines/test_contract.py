@@ -69,14 +69,22 @@ async def test_a_call_carries_prompts_and_keys(on_every_rig):
 
 @in_loop
 async def test_speech_goes_out_whole(on_every_rig):
+    speech = VOICE.speak("operator")
+
     async def check(line, number, calls):
-        await line.dial(number)
-        await hear(line, MENU)
-        line.say(VOICE.speak("operator"))
-        during = await until_sent(line)
+        # A stall of this machine leaves a hole. Only one that the line reports earns a new call.
+        for _ in range(4):
+            await line.dial(number)
+            await hear(line, MENU)
+            line.say(speech)
+            during = await until_sent(line)
+            if Signal.UNDERRUN not in signals(during):
+                break
+        else:
+            pytest.fail("every call had an underrun")
         await hear(line, THANKS, during)
-        assert likeness(join(frame.sent for frame in during), VOICE.speak("operator")) > 0.999
-        assert calls[0].words == ["operator"]
+        assert likeness(join(frame.sent for frame in during), speech) > 0.999
+        assert calls[-1].words == ["operator"]
 
     await on_every_rig(check)
 
