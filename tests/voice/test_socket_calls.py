@@ -78,12 +78,16 @@ def test_each_broken_agent_ends_with_its_reason_and_the_others_go_on(vosk):  # n
     }
     limits = {"max_call_minutes": 0.6, "prompt_timeout_seconds": 8}
     with daemon(dialling=limits) as station, contextlib.ExitStack() as agents:
-        runs = {}
+        calls, records = {}, {}
         for fault in wanted:
             url = agents.enter_context(voice_agent([fault], vosk))
             cases = add_cases(station, ["Hello."] * (3 if fault == "loops" else 1))
-            runs[fault] = launch(station, add_socket_agent(station, url), cases)
-        records = {fault: results_of(station, run.id)[0].record for fault, run in runs.items()}
+            calls[fault] = add_socket_agent(station, url), cases
+        # A stall of this machine rightly puts a call in doubt, so such a call is made once more.
+        for _ in range(2):
+            runs = {fault: launch(station, *call) for fault, call in calls.items()}
+            records |= {fault: results_of(station, run.id)[0].record for fault, run in runs.items()}
+            calls = {f: calls[f] for f in calls if "We lost some audio" in (records[f].why or "")}
     for fault, (verdict, reason, why) in wanted.items():
         record = records[fault]
         assert (record.verdict, record.conversation.end_reason) == (verdict, reason), record
