@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -13,3 +14,9 @@ def _own_data_and_settings(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("DIALPROOF_DATA_DIR", str(home / "data"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.delenv("DIALPROOF_CONFIG", raising=False)
+
+
+def pytest_runtest_setup(item):
+    """As the daemon does: collecting all that the suite has loaded would stall a call for 1 s."""
+    if item.get_closest_marker("realtime"):
+        gc.freeze()
