@@ -223,6 +223,7 @@ def test_the_browser_talks_to_an_agent_with_variables(box, browser, vosk):  # no
         expect(page.get_by_role("log")).to_contain_text("You")
         page.get_by_label("Microphone").uncheck()
         assert until(lambda: told)[0][0] == 'A "sha" of 7'
+        expect(page.get_by_role("log")).to_contain_text("help")
         page.get_by_role("button", name="Hang up").click()
         page.get_by_role("region", name="History").get_by_role("link").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("Call to Order desk")
