@@ -18,8 +18,8 @@ from dialproof.ivr.record.trace import TraceSpan, tool_calls_in
 from dialproof.ivr.text.normal import tokens
 from dialproof.ivr.text.placeholders import ABSENT, as_words, dig
 
-# An outcome, its evidence, and the turn that shows it.
 NO_TOOLS = "No tool call can be seen on this call, and it has no spans."
+# An outcome, its evidence, and the turn that shows it.
 _Found = tuple[Outcome, str, int | None]
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _QUOTED = 160

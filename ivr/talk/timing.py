@@ -81,8 +81,8 @@ def measure_timing(record: CallRecord, caller: Sequence[Span], until: int = 0) -
     found.interruptions, found.talk_over_seconds = len(interrupted), round(seconds(overlap), 2)
     # Only a silence that the agent ends, or should have ended, is its dead air.
     sounds = sorted([*((s, True) for s in agent), *((s, False) for s in caller)])
-    # An upload has no answer, and may have begun before the call.
     silences = []
+    # An upload has no answer, and may have begun before the call.
     quiet_from = None if found.answer_seconds is None else samples(found.answer_seconds)
     for (start, end), is_agents in [*sounds, ((until, until), True)]:
         if quiet_from is not None and is_agents and start > quiet_from:
